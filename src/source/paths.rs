@@ -1,0 +1,52 @@
+//! Path arithmetic.
+
+use std::path::{Component, Path, PathBuf};
+
+/// Resolves `.` and `..` without asking the file system.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(result.pop()),
+            other => result.push(other),
+        }
+    }
+    result
+}
+
+/// The way from `base` to `path`, with `/` on every platform.
+pub fn relative(path: &Path, base: &Path) -> String {
+    if is_descriptor(path) {
+        return path.to_string_lossy().into_owned();
+    }
+    let shared = shared_depth(path, base);
+    let up = base.components().skip(shared).map(|_| "..".into());
+    let down = path.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
+    let parts: Vec<_> = up.chain(down).collect();
+    if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+}
+
+pub fn shared_depth(one: &Path, other: &Path) -> usize {
+    one.components().zip(other.components()).take_while(|(a, b)| a == b).count()
+}
+
+pub fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// Whether the path names an open file descriptor, as a shell's `<(…)` does.
+pub fn is_descriptor(path: &Path) -> bool {
+    ["/dev/fd", "/dev/stdin", "/proc/self/fd"].iter().any(|prefix| path.starts_with(prefix))
+}
+
+/// The repository that holds `folder`. Outside one, it is the working folder, or `folder` if that lies elsewhere.
+pub fn repository_root(folder: &Path, working_folder: &Path) -> PathBuf {
+    let fallback = if folder.starts_with(working_folder) { working_folder } else { folder };
+    folder.ancestors().find(|each| each.join(".git").exists()).unwrap_or(fallback).to_owned()
+}
+
+/// Whether `path` exists and, with links followed, lies under `root`.
+pub fn is_inside(path: &Path, root: &Path) -> bool {
+    matches!((path.canonicalize(), root.canonicalize()), (Ok(path), Ok(root)) if path.starts_with(&root))
+}

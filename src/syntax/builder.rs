@@ -1,0 +1,211 @@
+//! Builds a tree from the events of the YAML and JSON parsers, within limits.
+
+use std::collections::HashMap;
+
+use super::{Entry, Kind, Map, Node};
+use crate::source::{Span, Str};
+
+pub const MAX_DEPTH: usize = 256;
+const MAX_ALIASED_NODES: usize = 1_000_000;
+const MAX_HELD_NODES: usize = 5_000_000;
+
+#[derive(Debug)]
+pub struct SyntaxError {
+    pub span: Span,
+    pub message: String,
+    /// The text may be valid, but it is past one of taintlint's limits.
+    pub past_limit: bool,
+}
+
+impl SyntaxError {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), past_limit: false }
+    }
+
+    pub fn limit(span: Span, message: String) -> Self {
+        Self { span, message, past_limit: true }
+    }
+}
+
+/// Takes each manifest under a top-level `items` as soon as it is complete, so a large `List` is never held whole.
+pub type ItemSink<'a> = Option<&'a mut dyn FnMut(Node)>;
+
+/// How large a node is with its aliases expanded.
+#[derive(Clone, Copy)]
+struct Extent {
+    nodes: usize,
+    depth: usize,
+}
+
+const LEAF: Extent = Extent { nodes: 1, depth: 1 };
+
+struct Open {
+    span: Span,
+    is_map: bool,
+    is_flow: bool,
+    anchor: Option<Str>,
+    first_child: usize,
+    extent: Extent,
+}
+
+pub struct Builder<'a> {
+    open: Vec<Open>,
+    /// The children of all open collections. In a map, keys and values alternate.
+    children: Vec<Node>,
+    anchors: HashMap<Str, (Node, Extent)>,
+    aliased: usize,
+    held: usize,
+    sink: ItemSink<'a>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(sink: ItemSink<'a>) -> Self {
+        Self { open: Vec::new(), children: Vec::new(), anchors: HashMap::new(), aliased: 0, held: 0, sink }
+    }
+
+    pub fn in_flow(&self) -> bool {
+        self.open.last().is_some_and(|open| open.is_flow)
+    }
+
+    pub fn finish(&mut self) -> Option<Node> {
+        self.children.pop()
+    }
+
+    pub fn scalar(&mut self, node: Node, anchor: Option<Str>) -> Result<(), SyntaxError> {
+        self.hold(node.span)?;
+        self.push(node, LEAF, anchor);
+        Ok(())
+    }
+
+    pub fn alias(&mut self, name: &str, span: Span) -> Result<(), SyntaxError> {
+        let Some((node, extent)) = self.anchors.get(name).cloned() else {
+            return Err(SyntaxError::new(span, format!("the anchor &{name} is not defined earlier in this document")));
+        };
+        self.aliased += extent.nodes;
+        if self.aliased > MAX_ALIASED_NODES {
+            return Err(SyntaxError::limit(span, format!("its aliases expand past the limit of {MAX_ALIASED_NODES} values")));
+        }
+        self.check_depth(extent.depth, span)?;
+        self.push(node, extent, None);
+        Ok(())
+    }
+
+    pub fn start(&mut self, span: Span, is_map: bool, is_flow: bool, anchor: Option<Str>) -> Result<(), SyntaxError> {
+        self.check_depth(1, span)?;
+        self.hold(span)?;
+        self.open.push(Open { span, is_map, is_flow, anchor, first_child: self.children.len(), extent: LEAF });
+        Ok(())
+    }
+
+    pub fn end(&mut self, closing: Span) -> Result<(), SyntaxError> {
+        let Some(open) = self.open.pop() else { return Ok(()) };
+        let last = self.children[open.first_child..].last().map_or(open.span, |child| child.span);
+        let span = open.span.to(if open.is_flow { closing } else { last });
+        let children = self.children.drain(open.first_child..);
+        let node = if open.is_map { build_map(span, children)? } else { Node::list(span, children) };
+        let is_listed_manifest = self.in_top_level_items() && node.entry("kind").is_some() && open.anchor.is_none();
+        match &mut self.sink {
+            Some(sink) if is_listed_manifest => {
+                self.held = self.held.saturating_sub(open.extent.nodes);
+                sink(node);
+            }
+            _ => self.push(node, open.extent, open.anchor),
+        }
+        Ok(())
+    }
+
+    fn in_top_level_items(&self) -> bool {
+        matches!(&self.open[..], [root, list] if root.is_map && !list.is_map
+            && list.first_child % 2 == 1 && self.children[list.first_child - 1].raw() == Some("items"))
+    }
+
+    fn hold(&mut self, span: Span) -> Result<(), SyntaxError> {
+        self.held += 1;
+        if self.held > MAX_HELD_NODES {
+            return Err(SyntaxError::limit(span, format!("it has more than the limit of {MAX_HELD_NODES} values in one object")));
+        }
+        Ok(())
+    }
+
+    fn check_depth(&self, below: usize, span: Span) -> Result<(), SyntaxError> {
+        if self.open.len() + below > MAX_DEPTH {
+            return Err(SyntaxError::limit(span, format!("it is nested deeper than the limit of {MAX_DEPTH} levels")));
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, node: Node, extent: Extent, anchor: Option<Str>) {
+        if let Some(parent) = self.open.last_mut() {
+            parent.extent.nodes += extent.nodes;
+            parent.extent.depth = parent.extent.depth.max(extent.depth + 1);
+        }
+        if let Some(anchor) = anchor {
+            self.anchors.insert(anchor, (node.clone(), extent));
+        }
+        self.children.push(node);
+    }
+}
+
+fn build_map(span: Span, mut children: impl ExactSizeIterator<Item = Node>) -> Result<Node, SyntaxError> {
+    let size = children.len() / 2;
+    let mut map = MapBuilder { map: Map { entries: Vec::with_capacity(size), ..Map::default() }, ..MapBuilder::default() };
+    while let (Some(key), Some(value)) = (children.next(), children.next()) {
+        let name: Str = match (key.kind(), key.raw()) {
+            (Some(Kind::Text), Some("<<")) => {
+                map.merge(&value)?;
+                continue;
+            }
+            (Some(Kind::Bool(truth)), _) => truth.to_string().into(),
+            (Some(Kind::Null), _) => return Err(SyntaxError::new(key.span, "a key is null; quote it or remove it")),
+            (Some(Kind::Unknown), _) => "{{…}}".into(),
+            (_, Some(text)) => text.into(),
+            // An unquoted `{{ value }}` reads as a map whose only key is a map.
+            _ if key.is_map() && size == 1 && value.is_null() => return Ok(Node::unknown(span, "{{…}}")),
+            _ => return Err(SyntaxError::new(key.span, format!("a key is {}", key.type_name()))),
+        };
+        map.insert(Entry { key: name, key_span: key.span, value }, false);
+    }
+    Ok(Node::map(span, map.map))
+}
+
+#[derive(Default)]
+struct MapBuilder {
+    map: Map,
+    /// Filled once the map is too large to search.
+    index: HashMap<Str, usize>,
+    /// Where keys that came through `<<` were written. Overriding one is no duplicate.
+    merged: std::collections::HashSet<Span>,
+}
+
+impl MapBuilder {
+    /// In kubectl a merge overrides the keys before it, and the first map of a list wins.
+    fn merge(&mut self, value: &Node) -> Result<(), SyntaxError> {
+        for source in value.spread().iter().rev() {
+            if !source.is_map() && !source.is_unknown() {
+                return Err(SyntaxError::new(value.span, "`<<` needs a map or a list of maps"));
+            }
+            self.map.rest = source.rest().cloned().or(self.map.rest.take());
+            source.entries().iter().for_each(|entry| self.insert(entry.clone(), true));
+        }
+        Ok(())
+    }
+
+    fn insert(&mut self, entry: Entry, is_merged: bool) {
+        let entries = &mut self.map.entries;
+        let existing = if entries.len() < 32 {
+            entries.iter().position(|each| each.key == entry.key)
+        } else {
+            let indexed = self.index.len();
+            self.index.extend(entries.iter().enumerate().skip(indexed).map(|(at, each)| (each.key.clone(), at)));
+            self.index.get(&entry.key).copied()
+        };
+        if is_merged {
+            self.merged.insert(entry.key_span);
+        }
+        let Some(at) = existing else { return entries.push(entry) };
+        let earlier = std::mem::replace(&mut entries[at], entry);
+        if !is_merged && !self.merged.contains(&earlier.key_span) {
+            self.map.shadowed.push(earlier);
+        }
+    }
+}

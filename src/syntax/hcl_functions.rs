@@ -1,0 +1,36 @@
+//! The Terraform functions that people use to put labels and taints together.
+
+use super::{Kind, Map, Node};
+use crate::source::Span;
+
+/// Gives nothing for any other function, or where an unknown argument decides the result.
+pub fn call(name: &str, arguments: &[Node], span: Span) -> Option<Node> {
+    let is_settled = |node: &Node| node.rest().is_none() && !node.items().iter().any(Node::is_unknown);
+    match (name, arguments) {
+        ("merge", _) => {
+            let mut map = Map::default();
+            arguments.iter().for_each(|argument| map.extend(argument));
+            Some(Node::map(span, map))
+        }
+        ("concat", _) => Some(Node::list(span, arguments.iter().flat_map(Node::spread).cloned())),
+        ("flatten", [list]) if list.is_list() => Some(Node::list(span, list.items().iter().flat_map(Node::spread).cloned())),
+        // Encoding and decoding keep the structure, which is all that is read.
+        ("toset" | "tolist" | "tomap" | "tostring" | "tobool" | "tonumber" | "yamlencode" | "jsonencode" | "distinct", [value]) => {
+            Some(value.clone())
+        }
+        ("try", [choices @ .., last]) => Some(choices.iter().find(|choice| !choice.is_null()).unwrap_or(last).clone()),
+        ("coalesce", _) => arguments.iter().find(|choice| !choice.is_null() && choice.text() != Some("")).cloned(),
+        ("lookup", [map, key, default @ ..]) => map.get(key.coerced()?).or(default.first()).cloned(),
+        ("values", [map]) if is_settled(map) => Some(Node::list(span, map.children().cloned())),
+        ("length", [collection]) if is_settled(collection) && collection.raw().is_none() => {
+            let length = collection.children().count();
+            Some(Node::scalar(span, Kind::Number(length as f64), length.to_string()))
+        }
+        ("contains", [list, value]) if is_settled(list) && is_settled(value) => {
+            Some(Node::boolean(span, list.items().iter().any(|item| item.same_as(value))))
+        }
+        ("lower", [text]) => Some(Node::string(span, text.text()?.to_lowercase())),
+        ("upper", [text]) => Some(Node::string(span, text.text()?.to_uppercase())),
+        _ => None,
+    }
+}
