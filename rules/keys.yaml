@@ -1,0 +1,115 @@
+# Well-known label and taint keys. A `*` at either end of a pattern matches any text.
+
+# Taints that come and go. They never decide a verdict.
+transient-taints:
+  - node.kubernetes.io/not-ready
+  - node.kubernetes.io/unreachable
+  - node.kubernetes.io/memory-pressure
+  - node.kubernetes.io/disk-pressure
+  - node.kubernetes.io/pid-pressure
+  - node.kubernetes.io/out-of-disk
+  - node.kubernetes.io/network-unavailable
+  - node.kubernetes.io/unschedulable
+  - node.kubernetes.io/out-of-service
+  - node.cloudprovider.kubernetes.io/*
+  - ToBeDeletedByClusterAutoscaler
+  - DeletionCandidateOfClusterAutoscaler
+  - startup-taint.cluster-autoscaler.kubernetes.io/*
+  - ignore-taint.cluster-autoscaler.kubernetes.io/*
+  - status-taint.cluster-autoscaler.kubernetes.io/*
+  - cloud.google.com/impending-node-termination
+  - NodeWithImpairedVolumes
+  - karpenter.sh/unregistered
+  - karpenter.sh/disrupted
+  - karpenter.sh/disruption
+  - readiness.k8s.io/*
+  - "*/agent-not-ready"
+  - node.cluster.x-k8s.io/uninitialized
+  - node.cluster.x-k8s.io/outdated-revision
+  - node.syseleven.de/not-ready
+
+# Taints that pods tolerate in order to have more nodes, not to be sent to these.
+shared-taints:
+  - node-role.kubernetes.io/control-plane
+  - node-role.kubernetes.io/controlplane
+  - node-role.kubernetes.io/master
+  - node-role.kubernetes.io/etcd
+  - CriticalAddonsOnly
+  - components.gke.io/gke-managed-components
+  - kubernetes.io/arch
+  - arch
+  - kubernetes.azure.com/scalesetpriority
+  - karpenter.sh/capacity-type
+  - eks.amazonaws.com/capacityType
+  - eks.amazonaws.com/compute-type
+  - virtual-kubelet.io/provider
+  - azure.com/aci
+  - node.kubernetes.io/*
+  - node.alpha.kubernetes.io/*
+
+# Labels that a node may have although the file that creates it does not show them.
+platform-labels:
+  - kubernetes.io/*
+  - beta.kubernetes.io/*
+  - node.kubernetes.io/*
+  - node-role.kubernetes.io/*
+  - failure-domain.beta.kubernetes.io/*
+  - topology.*
+  - eks.amazonaws.com/*
+  - alpha.eksctl.io/*
+  - node-lifecycle
+  - k8s.io/cloud-provider-aws
+  - vpc.amazonaws.com/*
+  - aws.amazon.com/*
+  - karpenter.sh/*
+  - karpenter.k8s.aws/*
+  - karpenter.azure.com/*
+  - cloud.google.com/*
+  - "*.gke.io/*"
+  - kubernetes.azure.com/*
+  - agentpool
+  - storageprofile
+  - storagetier
+  - kops.k8s.io/*
+  - machine-controller/*
+  - system/cluster
+  - system/project
+  - node.syseleven.de/*
+  - cluster.x-k8s.io/*
+  - machine.openshift.io/*
+  - node.openshift.io/*
+  - "*feature.node.kubernetes.io/*"
+  - nvidia.com/*
+  - amd.com/*
+  - "*kubevirt.io/*"
+  - doks.digitalocean.com/*
+  - lke.linode.com/*
+  - k8s.scaleway.com/*
+  - worker.gardener.cloud/*
+
+# Labels whose value is the pool's name, each with the provisioner that sets it.
+pool-name-labels:
+  eks.amazonaws.com/nodegroup: eks
+  alpha.eksctl.io/nodegroup-name: eksctl
+  karpenter.sh/nodepool: karpenter
+  karpenter.sh/provisioner-name: karpenter
+  cloud.google.com/gke-nodepool: gke
+  kubernetes.azure.com/agentpool: aks
+  agentpool: aks
+  kops.k8s.io/instancegroup: kops
+
+# Old labels that nodes carry beside the new ones, with the same value.
+aliases:
+  beta.kubernetes.io/os: kubernetes.io/os
+  beta.kubernetes.io/arch: kubernetes.io/arch
+  beta.kubernetes.io/instance-type: node.kubernetes.io/instance-type
+  failure-domain.beta.kubernetes.io/zone: topology.kubernetes.io/zone
+  failure-domain.beta.kubernetes.io/region: topology.kubernetes.io/region
+
+# Retired keys that are no aliases, each with its replacement.
+retired:
+  node-role.kubernetes.io/master: node-role.kubernetes.io/control-plane
+  node.alpha.kubernetes.io/notReady: node.kubernetes.io/not-ready
+  node.alpha.kubernetes.io/unreachable: node.kubernetes.io/unreachable
+  karpenter.sh/provisioner-name: karpenter.sh/nodepool
+  karpenter.sh/disruption: karpenter.sh/disrupted

@@ -1,0 +1,81 @@
+//! What is known about well-known keys, from `rules/keys.yaml`.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::Provisioner;
+
+pub const HOSTNAME: &str = "kubernetes.io/hostname";
+pub const OS: &str = "kubernetes.io/os";
+pub const ARCH: &str = "kubernetes.io/arch";
+pub const ROLE_PREFIX: &str = "node-role.kubernetes.io/";
+pub const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+struct Table {
+    transient_taints: Vec<String>,
+    shared_taints: Vec<String>,
+    platform_labels: Vec<String>,
+    pool_name_labels: HashMap<String, Provisioner>,
+    aliases: HashMap<String, String>,
+    retired: HashMap<String, String>,
+}
+
+static TABLE: LazyLock<Table> =
+    LazyLock::new(|| yaml_serde::from_str(include_str!("../../rules/keys.yaml")).expect("rules/keys.yaml is valid"));
+
+pub fn matches_any(patterns: &[String], key: &str) -> bool {
+    patterns.iter().any(|pattern| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+        (Some(rest), Some(_)) => key.contains(rest.trim_end_matches('*')),
+        (Some(suffix), None) => key.ends_with(suffix),
+        (None, Some(prefix)) => key.starts_with(prefix),
+        (None, None) => key == pattern,
+    })
+}
+
+pub fn is_transient(key: &str) -> bool {
+    matches_any(&TABLE.transient_taints, key)
+}
+
+pub fn is_shared_taint(key: &str, value: &str) -> bool {
+    let is_about_price_or_chip = |text: &str| {
+        let text = text.to_ascii_lowercase();
+        let mut words = text.split(|c: char| !c.is_alphanumeric());
+        words.any(|word| word.starts_with("preemptib") || ["spot", "spotinstance", "arm64", "amd64"].contains(&word))
+    };
+    matches_any(&TABLE.shared_taints, key) || is_about_price_or_chip(key) || is_about_price_or_chip(value)
+}
+
+pub fn is_platform_label(key: &str) -> bool {
+    matches_any(&TABLE.platform_labels, key)
+}
+
+pub fn is_os_or_arch(key: &str) -> bool {
+    matches!(canonical(key), OS | ARCH)
+}
+
+pub fn is_control_plane(key: &str) -> bool {
+    matches!(key.strip_prefix(ROLE_PREFIX), Some("control-plane" | "controlplane" | "master" | "etcd"))
+}
+
+/// Who sets this label to the name of the pool.
+pub fn names_pools_of(key: &str) -> Option<Provisioner> {
+    TABLE.pool_name_labels.get(key).copied()
+}
+
+/// Today's name for a label that has an old alias.
+pub fn canonical(key: &str) -> &str {
+    if key.contains("beta.") { TABLE.aliases.get(key).map_or(key, String::as_str) } else { key }
+}
+
+pub fn replacement(key: &str) -> Option<&'static str> {
+    TABLE.retired.get(key).or_else(|| TABLE.aliases.get(key)).map(String::as_str)
+}
+
+/// A resource that a device plugin offers, such as `nvidia.com/gpu`.
+pub fn is_extended_resource(name: &str) -> bool {
+    name.contains('/') && !name.contains("kubernetes.io/")
+}

@@ -1,0 +1,20 @@
+//! Taints, tolerations, selectors, workloads and pools. Every value here is valid or marked as unknown.
+
+mod command;
+mod fit;
+mod inventory;
+pub mod keys;
+pub mod names;
+mod pool;
+pub mod quantity;
+mod selector;
+mod taint;
+mod workload;
+
+pub use command::{Change, NodeCommand, Target};
+pub use fit::Fit;
+pub use inventory::{Admission, Inventory, Settings};
+pub use pool::{ClusterId, Label, OtherLabels, Platform, Pool, Provisioner};
+pub use selector::{NODE_NAME, Operator, Requirement, Term, satisfiable};
+pub use taint::{Effect, Effects, Taint, Toleration, TolerationOperator};
+pub use workload::{Field, Namespace, PeerTerm, Placement, Request, Role, RuntimeClass, Spots, Spread, Workload};

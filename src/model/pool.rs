@@ -1,0 +1,130 @@
+//! A set of like nodes.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Effect, Requirement, Taint, keys};
+use crate::source::{Span, Str};
+
+/// The managed service that runs the control plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Platform {
+    Eks,
+    Gke,
+    Aks,
+}
+
+/// What creates and replaces the pool's nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Provisioner {
+    Eks,
+    Eksctl,
+    Karpenter,
+    Gke,
+    Aks,
+    Kops,
+    MachineController,
+    ClusterApi,
+    Openshift,
+}
+
+/// Which labels the nodes may have besides those listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum OtherLabels {
+    None,
+    #[default]
+    Platform,
+    Any,
+}
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    /// `None` is unknown.
+    pub value: Option<Str>,
+    pub span: Span,
+}
+
+/// Tells the pools of one cluster from those of another.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ClusterId {
+    /// The tool. Pools from two tools, such as eksctl and Karpenter, may well share a cluster.
+    pub family: &'static str,
+    /// The file or folder within which `name` is unique.
+    pub scope: PathBuf,
+    pub name: Str,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pool {
+    pub name: Str,
+    pub span: Span,
+    /// One node, of this name.
+    pub is_node: bool,
+    pub labels: BTreeMap<Str, Label>,
+    /// The labels that Karpenter may give a node.
+    pub requirements: Vec<Requirement>,
+    pub other_labels: OtherLabels,
+    pub taints: Vec<Taint>,
+    pub has_unknown_taints: bool,
+    /// The most nodes that it can have.
+    pub count: Option<u32>,
+    pub allocatable: BTreeMap<Str, i64>,
+    pub allocatable_span: Span,
+    pub namespaces: Vec<Str>,
+    pub namespaces_span: Span,
+    pub platform: Option<Platform>,
+    pub provisioner: Option<Provisioner>,
+    pub cluster: Option<ClusterId>,
+    /// Its source shows one node or one change, and so never a whole cluster.
+    pub is_excerpt: bool,
+    /// What could not be evaluated.
+    pub gaps: Vec<String>,
+}
+
+impl Pool {
+    pub fn new(name: &str, span: Span) -> Self {
+        Self { name: name.into(), span, ..Self::default() }
+    }
+
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.labels.get(key)?.value.as_deref()
+    }
+
+    pub fn set_label(&mut self, key: &str, value: Option<&str>, span: Span) {
+        self.labels.insert(key.into(), Label { value: value.map(Str::from), span });
+    }
+
+    /// Adds a label that the platform sets.
+    pub fn imply_label(&mut self, key: &str, value: &str) {
+        self.labels.entry(key.into()).or_insert(Label { value: Some(value.into()), span: self.span });
+    }
+
+    pub fn set_taint(&mut self, taint: Taint) {
+        self.taints.retain(|each| !taint.replaces(each));
+        self.taints.push(taint);
+    }
+
+    /// Adds a taint that the platform sets because of the field at `span`.
+    pub fn imply_taint(&mut self, key: &str, value: &str, effect: Effect, span: Span) {
+        let taint = Taint::new(key, value, effect, span);
+        if !self.taints.iter().any(|each| taint.replaces(each)) {
+            self.taints.push(taint);
+        }
+    }
+
+    pub fn is_control_plane(&self) -> bool {
+        self.labels.keys().chain(self.taints.iter().map(|taint| &taint.key)).any(|key| keys::is_control_plane(key))
+    }
+
+    /// How much of a resource an empty node offers, if that is known.
+    pub fn offers(&self, resource: &str) -> Option<i64> {
+        let is_complete = self.other_labels == OtherLabels::None && !self.allocatable.is_empty();
+        self.allocatable.get(resource).copied().or(is_complete.then_some(0))
+    }
+}

@@ -1,0 +1,116 @@
+//! What the API server adds to a pod before the scheduler sees it.
+
+use std::borrow::Cow;
+
+use crate::model::{
+    Effect, Fit, Namespace, Operator, Placement, Platform, Request, Requirement, RuntimeClass, Settings, Taint, Toleration,
+    Workload, keys,
+};
+
+/// The objects among the inputs that change other objects' pods.
+#[derive(Clone, Default)]
+pub struct Additions<'a> {
+    pub runtime_classes: Vec<&'a RuntimeClass>,
+    pub namespaces: Vec<&'a Namespace>,
+}
+
+#[derive(Clone)]
+pub struct Pod<'a> {
+    pub workload: &'a Workload,
+    pub placement: &'a Placement,
+    pub added_tolerations: Vec<Toleration>,
+    pub added_selector: Vec<&'a Requirement>,
+    /// From a namespace annotation that the cluster may or may not act on.
+    pub possible_selector: &'a [Requirement],
+    pub requests: Cow<'a, [Request]>,
+    /// It names a RuntimeClass that is not among the inputs, and that may tolerate anything.
+    pub has_unknown_class: bool,
+    pub node_name: Option<&'a Requirement>,
+}
+
+impl<'a> Pod<'a> {
+    pub fn admit(workload: &'a Workload, settings: &Settings, additions: &Additions<'a>) -> Self {
+        let placement = &workload.placement;
+        let mut pod = Self {
+            workload,
+            placement,
+            added_tolerations: Vec::new(),
+            added_selector: Vec::new(),
+            possible_selector: &[],
+            requests: Cow::Borrowed(&placement.requests),
+            has_unknown_class: false,
+            node_name: placement.node_name.as_deref(),
+        };
+        if let Some(name) = &placement.runtime_class {
+            match additions.runtime_classes.iter().find(|class| class.name == *name) {
+                Some(class) => pod.add_class(&class.placement),
+                None => pod.has_unknown_class = !workload.is_daemon,
+            }
+        }
+        // The DaemonSet controller picks nodes from the template, before admission.
+        if !workload.is_daemon {
+            pod.add_from_platform(settings);
+            pod.add_from_namespace(settings, additions);
+        }
+        pod
+    }
+
+    fn add_class(&mut self, class: &'a Placement) {
+        if !self.workload.is_daemon {
+            self.added_tolerations.extend_from_slice(&class.tolerations);
+            self.added_selector.extend(&class.node_selector);
+        }
+        for overhead in class.requests.iter().filter(|_| !self.placement.has_overhead) {
+            let requests = self.requests.to_mut();
+            match requests.iter_mut().find(|request| request.resource == overhead.resource) {
+                Some(request) => request.amount = request.amount.saturating_add(overhead.amount),
+                None => requests.push(overhead.clone()),
+            }
+        }
+    }
+
+    fn add_from_platform(&mut self, settings: &Settings) {
+        if settings.admission.extended_resources.unwrap_or(settings.platform.is_some()) {
+            let extended = self.placement.requests.iter().filter(|each| keys::is_extended_resource(&each.resource));
+            self.added_tolerations.extend(extended.map(|each| Toleration::exists(&each.resource, Effect::NoSchedule)));
+        }
+        let selects_arm = |wanted: &Requirement| {
+            wanted.key == keys::ARCH && wanted.operator == Operator::In && wanted.accepts(Some("arm64")) != Fit::No
+        };
+        if settings.admission.arm_selector.unwrap_or(settings.platform == Some(Platform::Gke))
+            && self.placement.requirements().any(selects_arm)
+        {
+            self.added_tolerations.push(Toleration::exists(keys::ARCH, Effect::NoSchedule));
+        }
+    }
+
+    fn add_from_namespace(&mut self, settings: &Settings, additions: &Additions<'a>) {
+        let name = self.workload.subject.namespace.as_ref();
+        let Some(namespace) = additions.namespaces.iter().find(|each| Some(&each.name) == name) else { return };
+        match settings.admission.namespace_annotations {
+            Some(false) => return,
+            Some(true) => self.added_selector.extend(&namespace.placement.node_selector),
+            None => self.possible_selector = &namespace.placement.node_selector,
+        }
+        self.added_tolerations.extend_from_slice(&namespace.placement.tolerations);
+    }
+
+    /// The pod that replaces this one, which the scheduler places anew.
+    pub fn unbound(self) -> Self {
+        Self { node_name: None, ..self }
+    }
+
+    pub fn tolerations(&self) -> impl Iterator<Item = &Toleration> {
+        self.placement.tolerations.iter().chain(&self.added_tolerations)
+    }
+
+    pub fn tolerates(&self, taint: &Taint) -> Fit {
+        let floor = if self.has_unknown_class { Fit::Maybe } else { Fit::No };
+        Fit::any(self.tolerations().map(|toleration| toleration.tolerates(taint))).max(floor)
+    }
+
+    /// The requirements that each must hold.
+    pub fn selector(&self) -> impl Iterator<Item = &'a Requirement> {
+        self.placement.node_selector.iter().chain(self.added_selector.iter().copied()).chain(self.node_name)
+    }
+}
