@@ -14,7 +14,7 @@ mod workload;
 pub use command::{Change, NodeCommand, Target};
 pub use fit::Fit;
 pub use inventory::{Admission, Inventory, Settings};
-pub use pool::{ClusterId, Label, OtherLabels, Platform, Pool, Provisioner};
+pub use pool::{ClusterId, OtherLabels, Platform, Pool, Provisioner};
 pub use selector::{NODE_NAME, Operator, Requirement, Term, satisfiable};
 pub use taint::{Effect, Effects, Taint, Toleration, TolerationOperator};
 pub use workload::{Field, Namespace, PeerTerm, Placement, Request, Role, RuntimeClass, Spots, Spread, Workload};

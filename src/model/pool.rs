@@ -118,6 +118,13 @@ impl Pool {
         }
     }
 
+    /// Machine controllers and the clouds put the pool's name into those of its nodes.
+    pub fn has_node(&self, name: &str) -> bool {
+        let is_in_cloud_name =
+            (name.starts_with("gke-") || name.starts_with("aks-")) && name.contains(&format!("-{}-", self.name));
+        if self.is_node { name == self.name } else { name.starts_with(&format!("{}-", self.name)) || is_in_cloud_name }
+    }
+
     pub fn is_control_plane(&self) -> bool {
         self.labels.keys().chain(self.taints.iter().map(|taint| &taint.key)).any(|key| keys::is_control_plane(key))
     }

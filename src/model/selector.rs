@@ -133,9 +133,9 @@ pub fn satisfiable(requirements: &[&Requirement]) -> Fit {
     // `NotIn` can rule out only as many integers as it lists.
     let reach = requirements.iter().map(|each| each.values.len() as i64).sum::<i64>();
     let bounds = requirements.iter().filter(|each| matches!(each.operator, Operator::Gt | Operator::Lt));
-    let near_bounds = bounds.filter_map(|each| each.bound()).flat_map(|bound| {
-        (-reach..=reach).map(move |step| bound.saturating_add(step)).filter(|number| *number >= 0)
-    });
+    let near_bounds = bounds
+        .filter_map(|each| each.bound())
+        .flat_map(|bound| (-reach..=reach).map(move |step| bound.saturating_add(step)).filter(|number| *number >= 0));
     let others = [None, Some("<another>")].into_iter().map(meets_all);
     Fit::any(listed.chain(others).chain(near_bounds.map(|number| meets_all(Some(&number.to_string())))))
 }

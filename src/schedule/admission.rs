@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use crate::model::{
-    Effect, Fit, Namespace, Operator, Placement, Platform, Request, Requirement, RuntimeClass, Settings, Taint, Toleration,
-    Workload, keys,
+    Effect, Fit, Namespace, Operator, Placement, Platform, Request, Requirement, RuntimeClass, Settings, Taint,
+    Toleration, Workload, keys,
 };
 
 /// The objects among the inputs that change other objects' pods.

@@ -15,6 +15,16 @@ impl<'a> Class<'a> {
     pub fn sample(&self) -> &'a Pool {
         self.members[0]
     }
+
+    pub fn names(&self) -> String {
+        crate::source::words::some_of(self.members.iter().map(|pool| &pool.name), self.members.len())
+    }
+
+    /// `pool web` or `nodes a, b, c and 7 more`.
+    pub fn title(&self) -> String {
+        let noun = if self.sample().is_node { "node" } else { "pool" };
+        format!("{noun}{} {}", if self.members.len() == 1 { "" } else { "s" }, self.names())
+    }
 }
 
 /// What the pods ask about a node.
@@ -56,12 +66,16 @@ impl<'a> Questions<'a> {
 pub(super) fn group<'a>(pools: &'a [Pool], pods: &[Pod<'_>]) -> Vec<Class<'a>> {
     let mut questions = Questions::default();
     pods.iter().for_each(|pod| questions.add(pod));
-    let amounts: Vec<(&str, Vec<i64>)> = questions.amounts.iter().map(|(name, all)| (*name, all.iter().copied().collect())).collect();
+    let amounts: Vec<(&str, Vec<i64>)> =
+        questions.amounts.iter().map(|(name, all)| (*name, all.iter().copied().collect())).collect();
     let (mut classes, mut seen) = (Vec::<Class<'a>>::new(), HashMap::new());
     for (index, pool) in pools.iter().enumerate() {
         let labels = pool.labels.iter().map(|(key, label)| (key.as_str(), label.value.as_deref().unwrap_or_default()));
-        let labels: Vec<_> = labels.chain([(NODE_NAME, &*pool.name)]).filter_map(|(key, value)| questions.answer(key, value)).collect();
-        let rank = |(name, all): &(&str, Vec<i64>)| pool.offers(name).map(|offered| all.partition_point(|&amount| amount <= offered));
+        let labels: Vec<_> =
+            labels.chain([(NODE_NAME, &*pool.name)]).filter_map(|(key, value)| questions.answer(key, value)).collect();
+        let rank = |(name, all): &(&str, Vec<i64>)| {
+            pool.offers(name).map(|offered| all.partition_point(|&amount| amount <= offered))
+        };
         let taints: BTreeSet<_> = pool.taints.iter().map(Taint::identity).collect();
         // Only nodes come in thousands, and only their labels need no guessing.
         let is_plain_node = pool.is_node
@@ -91,7 +105,7 @@ pub(super) struct Index<'a> {
 impl<'a> Index<'a> {
     pub fn new(classes: &[Class<'a>], pods: &[Pod<'a>], labels: &Labels<'_>) -> Self {
         let mut index = Self { by_value: HashMap::new(), undecided: HashMap::new() };
-        let wanted = pods.iter().flat_map(|pod| pod.placement.requirements());
+        let wanted = pods.iter().flat_map(|pod| pod.placement.requirements().chain(pod.placement.preferences()));
         let keys: HashSet<&str> = wanted.filter(|wanted| is_lookup(wanted)).map(|wanted| wanted.key.as_str()).collect();
         for key in keys {
             let undecided = index.undecided.entry(key).or_default();
@@ -110,6 +124,13 @@ impl<'a> Index<'a> {
         let undecided = self.undecided.get(wanted.key.as_str()).filter(|_| is_lookup(wanted))?;
         let listed = wanted.values.iter().filter_map(|value| self.by_value.get(&(wanted.key.as_str(), value.as_str())));
         Some(listed.chain([undecided]).map(Vec::as_slice).collect())
+    }
+
+    /// The positions of all classes that may meet the requirements, or `None` if that could be any.
+    pub fn meeting(&self, requirements: &[Requirement]) -> Option<Vec<usize>> {
+        let lists = requirements.iter().filter_map(|wanted| self.lists(wanted));
+        let narrowest = lists.min_by_key(|lists| lists.iter().map(|list| list.len()).sum::<usize>())?;
+        (narrowest.iter().map(|list| list.len()).sum::<usize>() <= 64).then(|| narrowest.concat())
     }
 
     /// The positions of all classes that the pod may select, or `None` if that could be any.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::classes::{self, Index};
 use super::peers::Peers;
 use super::{Additions, Class, Labels, Obstacle, Pod, Verdict, verdict};
-use crate::model::{Fit, Inventory, Pool, Taint, Toleration, TolerationOperator, Workload};
+use crate::model::{Fit, Inventory, Pool, Requirement, Taint, Toleration, TolerationOperator, Workload};
 
 pub struct Cluster<'a> {
     pub inventory: &'a Inventory,
@@ -15,12 +15,14 @@ pub struct Cluster<'a> {
     index: Index<'a>,
     /// Each taint with a class that carries it, by key, and again by key and value.
     taints: HashMap<(&'a str, Option<&'a str>), Vec<(&'a Taint, usize)>>,
+    taint_keys: Vec<&'a str>,
     pub(super) peers: Peers<'a>,
 }
 
 impl<'a> Cluster<'a> {
     pub fn new(inventory: &'a Inventory, workloads: &[&'a Workload], additions: &Additions<'a>) -> Self {
-        let pods: Vec<_> = workloads.iter().map(|workload| Pod::admit(workload, &inventory.settings, additions)).collect();
+        let pods: Vec<_> =
+            workloads.iter().map(|workload| Pod::admit(workload, &inventory.settings, additions)).collect();
         let labels = Labels::new(inventory);
         let classes = classes::group(&inventory.pools, &pods);
         let mut taints: HashMap<_, Vec<_>> = HashMap::new();
@@ -32,7 +34,10 @@ impl<'a> Cluster<'a> {
             }
         }
         let (index, peers) = (Index::new(&classes, &pods, &labels), Peers::new(&pods));
-        Self { inventory, pods, classes, labels, index, taints, peers }
+        let mut taint_keys: Vec<&str> =
+            taints.keys().filter(|(_, value)| value.is_none()).map(|(key, _)| *key).collect();
+        taint_keys.sort_unstable();
+        Self { inventory, pods, classes, labels, index, taints, taint_keys, peers }
     }
 
     /// Whether the pod can run on the pool, with every reason why not.
@@ -50,7 +55,23 @@ impl<'a> Cluster<'a> {
 
     /// Every class that the pod's selectors may pick, and perhaps some more.
     pub fn candidates(&self, pod: &Pod<'_>) -> impl Iterator<Item = &Class<'a>> + use<'_, 'a> {
-        let positions = self.index.candidates(pod);
+        self.classes_at(self.index.candidates(pod))
+    }
+
+    /// The classes that do or may meet all of the requirements.
+    pub fn classes_meeting<'s>(
+        &'s self,
+        requirements: &'s [Requirement],
+    ) -> impl Iterator<Item = (Fit, &'s Class<'a>)> {
+        let meets = |class: &Class<'a>| {
+            Fit::all(requirements.iter().map(|wanted| self.labels.meets(class.sample(), wanted, &[requirements])))
+        };
+        self.classes_at(self.index.meeting(requirements))
+            .map(move |class| (meets(class), class))
+            .filter(|(fit, _)| *fit != Fit::No)
+    }
+
+    fn classes_at(&self, positions: Option<Vec<usize>>) -> impl Iterator<Item = &Class<'a>> + use<'_, 'a> {
         let all = if positions.is_none() { &self.classes[..] } else { &[] };
         positions.into_iter().flatten().map(|position| &self.classes[position]).chain(all)
     }
@@ -68,18 +89,33 @@ impl<'a> Cluster<'a> {
         self.classes.iter().flat_map(|class| class.sample().taints.iter().map(move |taint| (taint, class)))
     }
 
+    /// Each distinct key among the taints.
+    pub fn taint_keys(&self) -> &[&'a str] {
+        &self.taint_keys
+    }
+
+    pub fn taints_with_key<'s>(&'s self, key: &'s str) -> impl Iterator<Item = (&'s Taint, &'s Class<'a>)> {
+        let taints: &HashMap<(&str, Option<&str>), _> = &self.taints;
+        taints.get(&(key, None)).into_iter().flatten().map(|&(taint, position)| (taint, &self.classes[position]))
+    }
+
     pub fn has_taint_key(&self, key: &str) -> bool {
         self.taints.contains_key(&(key, None))
     }
 
     /// The taints that a toleration with a key does or may match.
-    pub fn taints_matching<'s>(&'s self, toleration: &'s Toleration) -> impl Iterator<Item = (&'s Taint, &'s Class<'a>)> {
+    pub fn taints_matching<'s>(
+        &'s self,
+        toleration: &'s Toleration,
+    ) -> impl Iterator<Item = (&'s Taint, &'s Class<'a>)> {
         let values = match toleration.value.as_deref().filter(|_| toleration.operator == TolerationOperator::Equal) {
             Some(value) => vec![Some(value), Some("<unknown>")],
             None => vec![None],
         };
         let taints: &HashMap<(&str, Option<&str>), _> = &self.taints;
         let found = values.into_iter().filter_map(|value| taints.get(&(toleration.key(), value))).flatten();
-        found.filter(|(taint, _)| toleration.tolerates(taint) != Fit::No).map(|&(taint, position)| (taint, &self.classes[position]))
+        found
+            .filter(|(taint, _)| toleration.tolerates(taint) != Fit::No)
+            .map(|&(taint, position)| (taint, &self.classes[position]))
     }
 }

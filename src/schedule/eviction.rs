@@ -16,7 +16,10 @@ const DEFAULT_SECONDS: u64 = 300;
 const TOLERATED_BY_DEFAULT: [&str; 2] = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
 
 /// The soonest eviction that any of the taints causes, with that taint and the toleration that delays it.
-pub fn eviction<'p, 't>(pod: &'p Pod<'_>, taints: &'t [Taint]) -> (Eviction, Option<(&'t Taint, Option<&'p Toleration>)>) {
+pub fn eviction<'p, 't>(
+    pod: &'p Pod<'_>,
+    taints: &'t [Taint],
+) -> (Eviction, Option<(&'t Taint, Option<&'p Toleration>)>) {
     let each = taints.iter().filter(|taint| taint.effect == Effect::NoExecute).map(|taint| {
         // The controller takes the first toleration that matches, not the most generous or the shortest.
         let first = pod.tolerations().find(|toleration| toleration.tolerates(taint) != Fit::No);
@@ -24,7 +27,9 @@ pub fn eviction<'p, 't>(pod: &'p Pod<'_>, taints: &'t [Taint]) -> (Eviction, Opt
         let when = match first {
             _ if has_default && pod.workload.is_daemon => Eviction::Never,
             Some(toleration) if toleration.tolerates(taint) == Fit::Maybe => Eviction::Maybe,
-            Some(toleration) => toleration.seconds.map_or(Eviction::Never, |seconds| Eviction::After(seconds.max(0) as u64)),
+            Some(toleration) => {
+                toleration.seconds.map_or(Eviction::Never, |seconds| Eviction::After(seconds.max(0) as u64))
+            }
             None if has_default => Eviction::After(DEFAULT_SECONDS),
             None if pod.has_unknown_class => Eviction::Maybe,
             None => Eviction::After(0),

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::model::{Fit, Inventory, NODE_NAME, Operator, OtherLabels, Pool, Provisioner, Requirement, keys, satisfiable};
+use crate::model::{
+    Fit, Inventory, NODE_NAME, Operator, OtherLabels, Pool, Provisioner, Requirement, keys, satisfiable,
+};
 
 enum Known<'a> {
     Value(&'a str),
@@ -28,7 +30,8 @@ impl<'a> Labels<'a> {
         for pool in inventory.pools.iter().filter(|_| is_needed) {
             names.extend(pool.is_node.then_some((NODE_NAME, pool.name.as_str())));
             for (key, label) in &pool.labels {
-                if key.strip_prefix(keys::ROLE_PREFIX).is_some_and(|role| !["worker", "node", "agent"].contains(&role)) {
+                if key.strip_prefix(keys::ROLE_PREFIX).is_some_and(|role| !["worker", "node", "agent"].contains(&role))
+                {
                     roles.insert(key.as_str());
                 } else if key == keys::HOSTNAME || keys::names_pools_of(key).is_some() {
                     names.extend(label.value.as_deref().map(|value| (key.as_str(), value)));
@@ -59,9 +62,8 @@ impl<'a> Labels<'a> {
             let others = pool.requirements.iter().chain(beside.iter().copied().flatten());
             return satisfiable(&others.filter(is_same_key).chain([wanted]).collect::<Vec<_>>());
         }
-        let names_others = || {
-            !wanted.is_open && wanted.values.iter().all(|value| self.names.contains(&(&wanted.key, value)))
-        };
+        let names_others =
+            || !wanted.is_open && wanted.values.iter().all(|value| self.names.contains(&(&wanted.key, value)));
         match (self.look_up(pool, &wanted.key), wanted.operator) {
             (Known::Value(value), _) => wanted.accepts(Some(value)),
             (Known::Absent, _) => wanted.accepts(None),

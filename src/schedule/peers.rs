@@ -30,11 +30,14 @@ impl<'a> Cluster<'a> {
     pub(super) fn pods_matching<'s>(&'s self, selector: &'s [Requirement]) -> impl Iterator<Item = (Fit, &'s Pod<'a>)> {
         let by_label: &HashMap<(&str, &str), _> = &self.peers.by_label;
         let with = |key: &'s str, value: &'s str| by_label.get(&(key, value)).map_or(&[][..], Vec::as_slice);
-        let lists = selector.iter().filter_map(|wanted| Some([with(&wanted.key, wanted.only_value()?), with(&wanted.key, "<unknown>")]));
+        let lists = selector
+            .iter()
+            .filter_map(|wanted| Some([with(&wanted.key, wanted.only_value()?), with(&wanted.key, "<unknown>")]));
         let shortest = lists.min_by_key(|[known, unknown]| known.len() + unknown.len());
         let all = if shortest.is_none() { &self.pods[..] } else { &[] };
         let pods = shortest.into_iter().flatten().flatten().map(|&position| &self.pods[position]).chain(all);
-        pods.map(|pod| (pod.workload.has_labels(selector), pod)).filter(|(fit, pod)| *fit != Fit::No && pod.workload.role == Role::Whole)
+        pods.map(|pod| (pod.workload.has_labels(selector), pod))
+            .filter(|(fit, pod)| *fit != Fit::No && pod.workload.role == Role::Whole)
     }
 
     /// The other pods that meet a term of `pod`.

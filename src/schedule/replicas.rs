@@ -21,12 +21,16 @@ impl<'a> Cluster<'a> {
     /// The limit that leaves some of the replicas Pending, if one certainly does.
     pub fn shortage(&self, pod: &Pod<'a>, replicas: u32) -> Option<Shortage<'_, 'a>> {
         let apart = pod.placement.anti_affinities.iter().filter_map(|term| {
-            let repels_itself = pod.workload.has_labels(&term.selector).min(shares_namespace(pod, term, pod)) == Fit::Yes;
+            let repels_itself =
+                pod.workload.has_labels(&term.selector).min(shares_namespace(pod, term, pod)) == Fit::Yes;
             let room = repels_itself.then(|| self.usable_domains(pod, &term.topology_key, replicas))??;
             Some(Shortage { room, limit: Limit::AntiAffinity(term) })
         });
         let spread = pod.placement.spreads.iter().filter_map(|spread| self.spread_limit(pod, spread, replicas));
-        apart.chain(spread).filter(|shortage| (1..replicas).contains(&shortage.room)).min_by_key(|shortage| shortage.room)
+        apart
+            .chain(spread)
+            .filter(|shortage| (1..replicas).contains(&shortage.room))
+            .min_by_key(|shortage| shortage.room)
     }
 
     /// How many domains the pod may use. `None` if that is unknown or at least `enough`.
@@ -54,7 +58,9 @@ impl<'a> Cluster<'a> {
             let is_elsewhere = own.namespace.is_some() && other.namespace.is_some() && own.namespace != other.namespace;
             (&own.kind, &own.name) != (&other.kind, &other.name) && !is_elsewhere
         };
-        if pod.workload.has_labels(&spread.selector) != Fit::Yes || self.pods_matching(&spread.selector).any(|(_, other)| is_other(other)) {
+        if pod.workload.has_labels(&spread.selector) != Fit::Yes
+            || self.pods_matching(&spread.selector).any(|(_, other)| is_other(other))
+        {
             return None;
         }
         // For each domain: whether the pod may use it, and a class that makes the scheduler count it.
@@ -75,9 +81,11 @@ impl<'a> Cluster<'a> {
             *is_usable |= verdict.fit() != Fit::No;
             *counted_by = counted_by.or(is_counted.then_some(position));
         }
-        let empty = domains.values().filter(|(is_usable, _)| !is_usable).filter_map(|(_, counted_by)| *counted_by).min();
+        let empty =
+            domains.values().filter(|(is_usable, _)| !is_usable).filter_map(|(_, counted_by)| *counted_by).min();
         let limit = Limit::Spread(spread, empty.map(|position| &self.classes[position]));
-        (empty.is_some() || usable < spread.min_domains).then_some(Shortage { room: usable.saturating_mul(spread.max_skew), limit })
+        (empty.is_some() || usable < spread.min_domains)
+            .then_some(Shortage { room: usable.saturating_mul(spread.max_skew), limit })
     }
 }
 

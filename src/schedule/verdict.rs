@@ -12,8 +12,14 @@ pub enum Obstacle<'a> {
     /// What fails in the term of the required node affinity that comes nearest.
     Affinity(&'a Requirement),
     EmptyTerm(Span),
-    Resource { request: Request, offered: i64 },
-    MissingTopology { key: &'a str, span: Span },
+    Resource {
+        request: Request,
+        offered: i64,
+    },
+    MissingTopology {
+        key: &'a str,
+        span: Span,
+    },
     Peer(&'a PeerTerm),
 }
 
@@ -71,8 +77,10 @@ pub(super) fn judge<'a>(pod: &Pod<'a>, pool: &'a Pool, labels: &Labels<'_>) -> V
     verdict.obstacles.extend(nearest_term(pod, pool, labels).obstacles);
 
     // A pod with `nodeName` passes the scheduler by, and the kubelet looks only at NoExecute.
-    let is_scheduled = pod.node_name.is_none() || pod.workload.is_daemon;
-    for taint in pool.taints.iter().filter(|taint| taint.effect == Effect::NoExecute || (is_scheduled && taint.blocks())) {
+    let is_scheduled = pod.node_name.is_none() || (pod.workload.is_daemon && !pod.workload.is_live);
+    for taint in
+        pool.taints.iter().filter(|taint| taint.effect == Effect::NoExecute || (is_scheduled && taint.blocks()))
+    {
         verdict.add(pod.tolerates(taint), || Obstacle::Taint(taint));
     }
     if pool.has_unknown_taints {
@@ -82,7 +90,8 @@ pub(super) fn judge<'a>(pod: &Pod<'a>, pool: &'a Pool, labels: &Labels<'_>) -> V
     }
     for request in pod.requests.iter() {
         if let Some(offered) = pool.offers(&request.resource) {
-            verdict.add((request.amount <= offered).into(), || Obstacle::Resource { request: request.clone(), offered });
+            verdict
+                .add((request.amount <= offered).into(), || Obstacle::Resource { request: request.clone(), offered });
         }
     }
     let spreads = pod.placement.spreads.iter().map(|spread| (&spread.topology_key, spread.span));
@@ -104,6 +113,7 @@ fn nearest_term<'a>(pod: &Pod<'a>, pool: &Pool, labels: &Labels<'_>) -> Verdict<
         verdict
     });
     let is_empty_term = |verdict: &Verdict<'_>| matches!(verdict.obstacles[..], [(_, Obstacle::EmptyTerm(_))]);
-    let distance = |verdict: &Verdict<'_>| (std::cmp::Reverse(verdict.fit()), is_empty_term(verdict), verdict.obstacles.len());
+    let distance =
+        |verdict: &Verdict<'_>| (std::cmp::Reverse(verdict.fit()), is_empty_term(verdict), verdict.obstacles.len());
     verdicts.min_by_key(distance).unwrap_or_default()
 }

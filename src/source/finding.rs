@@ -152,8 +152,8 @@ pub struct Skipped {
 #[derive(Debug)]
 pub enum Fatal {
     Message(String),
-    /// Faults in a declared inventory, each shown at its line.
-    Inventory(Vec<Finding>),
+    /// With the faults behind it, each shown at its line.
+    Faults(String, Vec<Finding>),
 }
 
 impl From<String> for Fatal {

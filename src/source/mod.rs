@@ -9,9 +9,9 @@ mod store;
 pub mod words;
 
 pub use file::{FileId, Origin, Position, SourceFile, Span};
-pub use finding::{Edit, Fatal, Finding, Fix, Ignore, Level, Skipped, Subject};
+pub use finding::{Edit, Fatal, Finding, Ignore, Level, Skipped, Subject};
 pub use rule::Rule;
-pub use store::{MAX_FILE_BYTES, ReadError, Sources};
+pub use store::{ReadError, Sources};
 
 /// Most keys and values are short enough to be stored without a heap allocation.
 pub type Str = compact_str::CompactString;

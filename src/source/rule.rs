@@ -81,8 +81,16 @@ impl Rule {
         use Rule::*;
         matches!(
             self,
-            Unschedulable | ReservedPool | TolerationMismatch | TimedEviction | TooFewNodes | ManualTaint
-                | DaemonsetGap | UnusedToleration | UnreachablePreference | IdlePool
+            Unschedulable
+                | ReservedPool
+                | TolerationMismatch
+                | TimedEviction
+                | TooFewNodes
+                | ManualTaint
+                | DaemonsetGap
+                | UnusedToleration
+                | UnreachablePreference
+                | IdlePool
         )
     }
 }

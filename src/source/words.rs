@@ -50,7 +50,10 @@ pub fn is_typo(one: &str, other: &str) -> bool {
     match name(one).len().max(name(other).len()) {
         0..=2 => false,
         // `cpu` and `gpu` are both words; `wbe` and `we` for `web` are slips.
-        3 => distance == 1 && (one.len() != other.len() || strsim::levenshtein(one, other) == 2 || name(one) == name(other)),
+        3 => {
+            distance == 1
+                && (one.len() != other.len() || strsim::levenshtein(one, other) == 2 || name(one) == name(other))
+        }
         4..=8 => distance <= 1,
         _ => distance <= 2,
     }
@@ -78,7 +81,9 @@ mod tests {
 
     #[test]
     fn slips_are_typos_and_sibling_names_are_not() {
-        for (one, other) in [("Web", "web"), ("wbe", "web"), ("dedicted", "dedicated"), ("nvidia.com/gpus", "nvidia.com/gpu")] {
+        for (one, other) in
+            [("Web", "web"), ("wbe", "web"), ("dedicted", "dedicated"), ("nvidia.com/gpus", "nvidia.com/gpu")]
+        {
             assert!(is_typo(one, other), "{one} {other}");
         }
         for (one, other) in [("cpu", "gpu"), ("pool-1", "pool-2"), ("team-a", "team-b"), ("web", "web"), ("", "a")] {

@@ -83,7 +83,10 @@ impl<'a> Builder<'a> {
         };
         self.aliased += extent.nodes;
         if self.aliased > MAX_ALIASED_NODES {
-            return Err(SyntaxError::limit(span, format!("its aliases expand past the limit of {MAX_ALIASED_NODES} values")));
+            return Err(SyntaxError::limit(
+                span,
+                format!("its aliases expand past the limit of {MAX_ALIASED_NODES} values"),
+            ));
         }
         self.check_depth(extent.depth, span)?;
         self.push(node, extent, None);
@@ -122,7 +125,10 @@ impl<'a> Builder<'a> {
     fn hold(&mut self, span: Span) -> Result<(), SyntaxError> {
         self.held += 1;
         if self.held > MAX_HELD_NODES {
-            return Err(SyntaxError::limit(span, format!("it has more than the limit of {MAX_HELD_NODES} values in one object")));
+            return Err(SyntaxError::limit(
+                span,
+                format!("it has more than the limit of {MAX_HELD_NODES} values in one object"),
+            ));
         }
         Ok(())
     }
@@ -148,7 +154,8 @@ impl<'a> Builder<'a> {
 
 fn build_map(span: Span, mut children: impl ExactSizeIterator<Item = Node>) -> Result<Node, SyntaxError> {
     let size = children.len() / 2;
-    let mut map = MapBuilder { map: Map { entries: Vec::with_capacity(size), ..Map::default() }, ..MapBuilder::default() };
+    let mut map =
+        MapBuilder { map: Map { entries: Vec::with_capacity(size), ..Map::default() }, ..MapBuilder::default() };
     while let (Some(key), Some(value)) = (children.next(), children.next()) {
         let name: Str = match (key.kind(), key.raw()) {
             (Some(Kind::Text), Some("<<")) => {

@@ -24,7 +24,10 @@ pub fn parse(file: &SourceFile) -> Result<Body, SyntaxError> {
         depth > MAX_NESTING
     });
     if let Some(at) = too_deep {
-        return Err(SyntaxError::limit(file.span(at..at + 1), format!("it is nested deeper than the limit of {MAX_NESTING} levels")));
+        return Err(SyntaxError::limit(
+            file.span(at..at + 1),
+            format!("it is nested deeper than the limit of {MAX_NESTING} levels"),
+        ));
     }
     hcl_edit::parser::parse_body(&file.text).map_err(|error| {
         let at = error.location().offset().min(file.text.len().saturating_sub(1));
@@ -117,7 +120,11 @@ impl Scope<'_, '_> {
         let count = attribute("count");
         let known = count.as_ref().and_then(Node::as_count).filter(|&count| count <= 100);
         let copy = |index: u32| {
-            let index = Node::scalar(header, if known.is_some() { Kind::Number(index.into()) } else { Kind::Unknown }, index.to_string());
+            let index = Node::scalar(
+                header,
+                if known.is_some() { Kind::Number(index.into()) } else { Kind::Unknown },
+                index.to_string(),
+            );
             self.with("count", Node::record(header, [("index", index)])).body(&block.body, header)
         };
         Instances { bodies: (0..known.unwrap_or(1)).map(copy).collect(), hidden_by: count.filter(|_| known.is_none()) }
@@ -129,7 +136,9 @@ impl Scope<'_, '_> {
             Some(pairs) => {
                 // Sets are lists here, and `each.key` of a set is its value.
                 let is_set = iterator == "each" && collection.is_list();
-                let each = |(key, value): (Node, Node)| Node::record(span, [("key", if is_set { value.clone() } else { key }), ("value", value)]);
+                let each = |(key, value): (Node, Node)| {
+                    Node::record(span, [("key", if is_set { value.clone() } else { key }), ("value", value)])
+                };
                 Instances { bodies: pairs.into_iter().map(each).map(copy).collect(), hidden_by: None }
             }
             None => {
@@ -150,7 +159,9 @@ impl Scope<'_, '_> {
         for block in body.blocks().filter(|_| self.module.steps.get() < MAX_STEPS) {
             let key_span = self.span(block.ident.span());
             let (key, bodies) = match block.labels.first() {
-                Some(name) if block.ident.as_str() == "dynamic" => (name.as_str(), self.dynamic(name.as_str(), block, key_span)),
+                Some(name) if block.ident.as_str() == "dynamic" => {
+                    (name.as_str(), self.dynamic(name.as_str(), block, key_span))
+                }
                 _ => (block.ident.as_str(), vec![self.body(&block.body, key_span)]),
             };
             let earlier = map.entries.iter().filter(|entry| entry.key == key).flat_map(|entry| entry.value.items());
@@ -162,10 +173,17 @@ impl Scope<'_, '_> {
 
     fn dynamic(&self, name: &str, block: &Block, span: Span) -> Vec<Node> {
         let iterator = block.body.get_attribute("iterator").and_then(|attribute| attribute.value.as_variable());
-        let (Some(collection), Some(content)) = (block.body.get_attribute("for_each"), block.body.get_blocks("content").next()) else {
+        let (Some(collection), Some(content)) =
+            (block.body.get_attribute("for_each"), block.body.get_blocks("content").next())
+        else {
             return Vec::new();
         };
-        let instances = self.repeat(iterator.map_or(name, |name| name.as_str()), &self.evaluate(&collection.value), &content.body, span);
+        let instances = self.repeat(
+            iterator.map_or(name, |name| name.as_str()),
+            &self.evaluate(&collection.value),
+            &content.body,
+            span,
+        );
         instances.hidden_by.map_or(instances.bodies, |unknown| vec![unknown])
     }
 
@@ -183,7 +201,9 @@ impl Scope<'_, '_> {
         Some(match expression {
             Expression::Null(_) => Node::scalar(span, Kind::Null, ""),
             Expression::Bool(value) => Node::boolean(span, *value.value()),
-            Expression::Number(number) => Node::scalar(span, Kind::Number(number.value().as_f64()?), number.value().to_string()),
+            Expression::Number(number) => {
+                Node::scalar(span, Kind::Number(number.value().as_f64()?), number.value().to_string())
+            }
             Expression::String(text) => Node::string(span, text.as_str()),
             Expression::Array(items) => Node::list(span, items.iter().map(|item| self.evaluate(item))),
             Expression::Object(object) => {
@@ -202,9 +222,11 @@ impl Scope<'_, '_> {
             Expression::HeredocTemplate(_) => Node::string(span, self.file.slice(span)),
             Expression::Parenthesis(inner) => self.evaluate(inner.inner()),
             Expression::Variable(name) => self.bindings.iter().rfind(|(bound, _)| bound == name.as_str())?.1.clone(),
-            Expression::Conditional(choice) => {
-                self.evaluate(if self.evaluate(&choice.cond_expr).as_bool()? { &choice.true_expr } else { &choice.false_expr })
-            }
+            Expression::Conditional(choice) => self.evaluate(if self.evaluate(&choice.cond_expr).as_bool()? {
+                &choice.true_expr
+            } else {
+                &choice.false_expr
+            }),
             Expression::FuncCall(call) if !call.args.expand_final() => {
                 let arguments: Vec<Node> = call.args.iter().map(|argument| self.evaluate(argument)).collect();
                 hcl_functions::call(call.name.name.as_str(), &arguments, span)?
@@ -282,8 +304,13 @@ fn first_unknown(collection: &Node) -> Option<&Node> {
 }
 
 fn pairs(collection: &Node) -> Option<Vec<(Node, Node)>> {
-    let indexed = collection.items().iter().enumerate().map(|(index, item)| (Node::string(item.span, index.to_string()), item.clone()));
-    let keyed = collection.entries().iter().map(|entry| (Node::string(entry.key_span, entry.key.clone()), entry.value.clone()));
+    let indexed = collection
+        .items()
+        .iter()
+        .enumerate()
+        .map(|(index, item)| (Node::string(item.span, index.to_string()), item.clone()));
+    let keyed =
+        collection.entries().iter().map(|entry| (Node::string(entry.key_span, entry.key.clone()), entry.value.clone()));
     first_unknown(collection).is_none().then(|| indexed.chain(keyed).collect())
 }
 

@@ -13,11 +13,15 @@ pub fn call(name: &str, arguments: &[Node], span: Span) -> Option<Node> {
             Some(Node::map(span, map))
         }
         ("concat", _) => Some(Node::list(span, arguments.iter().flat_map(Node::spread).cloned())),
-        ("flatten", [list]) if list.is_list() => Some(Node::list(span, list.items().iter().flat_map(Node::spread).cloned())),
-        // Encoding and decoding keep the structure, which is all that is read.
-        ("toset" | "tolist" | "tomap" | "tostring" | "tobool" | "tonumber" | "yamlencode" | "jsonencode" | "distinct", [value]) => {
-            Some(value.clone())
+        ("flatten", [list]) if list.is_list() => {
+            Some(Node::list(span, list.items().iter().flat_map(Node::spread).cloned()))
         }
+        // Encoding and decoding keep the structure, which is all that is read.
+        (
+            "toset" | "tolist" | "tomap" | "tostring" | "tobool" | "tonumber" | "yamlencode" | "jsonencode"
+            | "distinct",
+            [value],
+        ) => Some(value.clone()),
         ("try", [choices @ .., last]) => Some(choices.iter().find(|choice| !choice.is_null()).unwrap_or(last).clone()),
         ("coalesce", _) => arguments.iter().find(|choice| !choice.is_null() && choice.text() != Some("")).cloned(),
         ("lookup", [map, key, default @ ..]) => map.get(key.coerced()?).or(default.first()).cloned(),

@@ -10,7 +10,8 @@ pub fn documents(region: Region<'_>) -> Result<Vec<Region<'_>>, SyntaxError> {
     let (mut documents, mut start) = (Vec::new(), 0);
     while let Some(value) = stream.next() {
         value.map_err(|error| {
-            let lines_before: usize = region.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let lines_before: usize =
+                region.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let at = region.text.floor_char_boundary(lines_before + error.column().saturating_sub(1));
             let message = error.to_string();
             SyntaxError::new(region.span(at..at + 1), message.split(" at line ").next().unwrap_or_default())

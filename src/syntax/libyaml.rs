@@ -18,8 +18,17 @@ pub enum Style {
 }
 
 pub enum Event {
-    Scalar { text: Str, style: Style, tag: Option<Str>, anchor: Option<Str> },
-    Start { is_map: bool, is_flow: bool, anchor: Option<Str> },
+    Scalar {
+        text: Str,
+        style: Style,
+        tag: Option<Str>,
+        anchor: Option<Str>,
+    },
+    Start {
+        is_map: bool,
+        is_flow: bool,
+        anchor: Option<Str>,
+    },
     End,
     Alias(Str),
     /// The start of the stream or the document.
@@ -119,11 +128,19 @@ unsafe fn convert(event: &sys::yaml_event_t) -> Event {
             }
             sys::YAML_MAPPING_START_EVENT => {
                 let map = event.data.mapping_start;
-                Event::Start { is_map: true, is_flow: map.style == sys::YAML_FLOW_MAPPING_STYLE, anchor: copy(map.anchor) }
+                Event::Start {
+                    is_map: true,
+                    is_flow: map.style == sys::YAML_FLOW_MAPPING_STYLE,
+                    anchor: copy(map.anchor),
+                }
             }
             sys::YAML_SEQUENCE_START_EVENT => {
                 let list = event.data.sequence_start;
-                Event::Start { is_map: false, is_flow: list.style == sys::YAML_FLOW_SEQUENCE_STYLE, anchor: copy(list.anchor) }
+                Event::Start {
+                    is_map: false,
+                    is_flow: list.style == sys::YAML_FLOW_SEQUENCE_STYLE,
+                    anchor: copy(list.anchor),
+                }
             }
             sys::YAML_MAPPING_END_EVENT | sys::YAML_SEQUENCE_END_EVENT => Event::End,
             sys::YAML_ALIAS_EVENT => Event::Alias(copy(event.data.alias.anchor).unwrap_or_default()),

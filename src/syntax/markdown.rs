@@ -19,7 +19,11 @@ pub fn blocks(text: &str) -> Vec<Block> {
             (Event::Start(Tag::CodeBlock(kind)), _) => {
                 let info = if let CodeBlockKind::Fenced(info) = &kind { info } else { "" };
                 let language = info.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
-                open = Some(Block { language: language.unwrap_or_default().to_lowercase(), range: 0..0, text: String::new() });
+                open = Some(Block {
+                    language: language.unwrap_or_default().to_lowercase(),
+                    range: 0..0,
+                    text: String::new(),
+                });
             }
             (Event::Text(_), Some(block)) => {
                 if block.text.is_empty() {
@@ -28,7 +32,9 @@ pub fn blocks(text: &str) -> Vec<Block> {
                 }
                 if range.start >= block.range.end {
                     let between = text[block.range.end..range.start].bytes();
-                    block.text.extend(between.map(|byte| if matches!(byte, b'\r' | b'\n') { byte as char } else { ' ' }));
+                    block
+                        .text
+                        .extend(between.map(|byte| if matches!(byte, b'\r' | b'\n') { byte as char } else { ' ' }));
                     block.text.push_str(&text[range.clone()]);
                     block.range.end = range.end;
                 }

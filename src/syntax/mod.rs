@@ -17,4 +17,4 @@ pub mod yaml;
 
 pub use builder::{ItemSink, SyntaxError};
 pub use region::Region;
-pub use tree::{Entry, Kind, Map, Node, Value};
+pub use tree::{Entry, Kind, Map, Node};

@@ -19,9 +19,11 @@ pub fn holds(text: &str) -> bool {
 
 /// As `holds`, plus what usage lines and guides write in a command: `{}`, `[flags]`, `KEY`, `effect` and their like.
 pub fn holds_in_command(text: &str) -> bool {
-    const STAND_INS: [&str; 10] = ["KEY", "VAL", "VALUE", "EFFECT", "TAINT", "TAINTS", "NAME", "NODE", "NODENAME", "LABEL"];
+    const STAND_INS: [&str; 10] =
+        ["KEY", "VAL", "VALUE", "EFFECT", "TAINT", "TAINTS", "NAME", "NODE", "NODENAME", "LABEL"];
     let is_stand_in = |word: &str| {
-        !word.contains(char::is_lowercase) && word.split(|c: char| !c.is_alphabetic()).any(|part| STAND_INS.contains(&part))
+        !word.contains(char::is_lowercase)
+            && word.split(|c: char| !c.is_alphabetic()).any(|part| STAND_INS.contains(&part))
     };
     let effect = text.rsplit_once(':').map(|(_, effect)| effect.trim_end_matches('-').to_ascii_lowercase());
     holds(text)

@@ -43,7 +43,9 @@ pub fn parse(file: &SourceFile, language: Language, is_wanted: impl Fn(&str) -> 
     let all = descendants(tree.root_node());
     let evaluator = Evaluator { file, names: Names::collect(&file.text, &all), steps: Cell::new(0) };
     let calls = all.iter().filter(|syntax| matches!(syntax.kind(), "new_expression" | "call")).filter_map(|&call| {
-        let callee = evaluator.names.qualified(call.child_by_field_name("constructor").or(call.child_by_field_name("function"))?)?;
+        let callee = evaluator
+            .names
+            .qualified(call.child_by_field_name("constructor").or(call.child_by_field_name("function"))?)?;
         is_wanted(&callee).then(|| evaluator.call(call, callee, language))
     });
     let syntax_error = all.iter().find(|syntax| syntax.is_error()).map(|syntax| file.span(syntax.byte_range()));
@@ -115,7 +117,11 @@ impl<'a> Evaluator<'a> {
             "array" | "list" | "tuple" => {
                 let items = named_children(syntax).flat_map(|item| {
                     let value = self.evaluate(item, depth);
-                    if matches!(item.kind(), "spread_element" | "list_splat") { value.spread().to_vec() } else { vec![value] }
+                    if matches!(item.kind(), "spread_element" | "list_splat") {
+                        value.spread().to_vec()
+                    } else {
+                        vec![value]
+                    }
                 });
                 Some(Node::list(span, items))
             }
@@ -127,11 +133,21 @@ impl<'a> Evaluator<'a> {
                 is_record.then(|| Node { span, ..self.object(arguments, depth) })
             }
             "identifier" | "shorthand_property_identifier" => Some(self.evaluate(self.names.constant(syntax)?, depth)),
-            "member_expression" => field("object")?.member(self.written(syntax.child_by_field_name("property")?)).cloned(),
+            "member_expression" => {
+                field("object")?.member(self.written(syntax.child_by_field_name("property")?)).cloned()
+            }
             "subscript_expression" => field("object")?.member(field("index")?.coerced()?).cloned(),
             "subscript" => field("value")?.member(field("subscript")?.coerced()?).cloned(),
-            "parenthesized_expression" | "as_expression" | "satisfies_expression" | "non_null_expression" | "spread_element"
-            | "list_splat" | "dictionary_splat" | "template_substitution" | "interpolation" | "computed_property_name" => first(),
+            "parenthesized_expression"
+            | "as_expression"
+            | "satisfies_expression"
+            | "non_null_expression"
+            | "spread_element"
+            | "list_splat"
+            | "dictionary_splat"
+            | "template_substitution"
+            | "interpolation"
+            | "computed_property_name" => first(),
             _ => None,
         }
     }
@@ -144,11 +160,19 @@ impl<'a> Evaluator<'a> {
             match (member.kind(), key, member.child_by_field_name("value")) {
                 ("pair" | "keyword_argument", Some(key), Some(value)) => {
                     let is_name = key.kind() == "property_identifier" || member.kind() == "keyword_argument";
-                    let key = if is_name { Node::string(self.span(key), self.written(key)) } else { self.evaluate(key, depth) };
+                    let key = if is_name {
+                        Node::string(self.span(key), self.written(key))
+                    } else {
+                        self.evaluate(key, depth)
+                    };
                     map.insert_computed(&key, self.evaluate(value, depth));
                 }
                 ("shorthand_property_identifier", ..) => {
-                    map.insert(Entry { key: self.written(member).into(), key_span: self.span(member), value: self.evaluate(member, depth) });
+                    map.insert(Entry {
+                        key: self.written(member).into(),
+                        key_span: self.span(member),
+                        value: self.evaluate(member, depth),
+                    });
                 }
                 ("spread_element" | "dictionary_splat", ..) => map.extend(&self.evaluate(member, depth)),
                 _ => {}

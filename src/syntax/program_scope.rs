@@ -40,7 +40,9 @@ pub struct Names<'a> {
 impl<'a> Names<'a> {
     pub fn collect(text: &'a str, all: &[Syntax<'a>]) -> Self {
         let mut names = Self { text, imports: HashMap::new(), bindings: HashMap::new(), mutated: HashSet::new() };
-        all.iter().for_each(|&syntax| drop(names.visit(syntax)));
+        for &syntax in all {
+            names.visit(syntax);
+        }
         names
     }
 
@@ -52,11 +54,15 @@ impl<'a> Names<'a> {
         let field = |name| syntax.child_by_field_name(name);
         match syntax.kind() {
             "import_statement" | "import_from_statement" => self.import(syntax),
-            "variable_declarator" => self.bind(field("name")?, field("value"), enclosing(syntax, &["statement_block", "program"])?),
+            "variable_declarator" => {
+                self.bind(field("name")?, field("value"), enclosing(syntax, &["statement_block", "program"])?)
+            }
             "assignment" if matches!(field("left")?.kind(), "identifier" | "pattern_list") => {
                 self.bind(field("left")?, field("right"), enclosing(syntax, &["function_definition", "module"])?);
             }
-            "assignment" | "augmented_assignment" | "assignment_expression" | "augmented_assignment_expression" => self.mutate(field("left")?),
+            "assignment" | "augmented_assignment" | "assignment_expression" | "augmented_assignment_expression" => {
+                self.mutate(field("left")?)
+            }
             "formal_parameters" | "parameters" | "lambda_parameters" => self.bind(syntax, None, syntax.parent()?),
             "arrow_function" => self.bind(field("parameter")?, None, syntax),
             "for_in_statement" | "for_statement" => self.bind(field("left")?, None, syntax),
@@ -79,8 +85,14 @@ impl<'a> Names<'a> {
         if let Some(module) = required {
             self.imports.insert(self.written(pattern), module.trim_matches(['"', '\'', ')']).to_owned());
         }
-        for name in descendants(pattern).into_iter().filter(|part| matches!(part.kind(), "identifier" | "shorthand_property_identifier_pattern")) {
-            self.bindings.entry(self.written(name)).or_default().push(Binding { scope, value: value.filter(|_| name == pattern) });
+        for name in descendants(pattern)
+            .into_iter()
+            .filter(|part| matches!(part.kind(), "identifier" | "shorthand_property_identifier_pattern"))
+        {
+            self.bindings
+                .entry(self.written(name))
+                .or_default()
+                .push(Binding { scope, value: value.filter(|_| name == pattern) });
         }
     }
 
@@ -93,8 +105,12 @@ impl<'a> Names<'a> {
         let module = from.map(|from| self.written(from).trim_matches(['"', '\'']));
         for part in descendants(statement).into_iter().filter(|part| Some(*part) != from) {
             let (name, alias) = match part.kind() {
-                "namespace_import" | "import_clause" => (None, named_children(part).find(|child| child.kind() == "identifier")),
-                "import_specifier" | "aliased_import" => (part.child_by_field_name("name"), part.child_by_field_name("alias")),
+                "namespace_import" | "import_clause" => {
+                    (None, named_children(part).find(|child| child.kind() == "identifier"))
+                }
+                "import_specifier" | "aliased_import" => {
+                    (part.child_by_field_name("name"), part.child_by_field_name("alias"))
+                }
                 "dotted_name" if part.parent() == Some(statement) => (Some(part), None),
                 _ => continue,
             };

@@ -28,7 +28,8 @@ impl Word {
     /// What stands between the quotes of a word that is quoted as a whole.
     pub fn between_quotes<'a>(&self, script: Region<'a>) -> Option<Region<'a>> {
         let written = &script.text[self.range.clone()];
-        let is_quoted = written.len() > 2 && ['"', '\''].iter().any(|&quote| written.starts_with(quote) && written.ends_with(quote));
+        let is_quoted = written.len() > 2
+            && ['"', '\''].iter().any(|&quote| written.starts_with(quote) && written.ends_with(quote));
         is_quoted.then(|| script.slice(self.range.start + 1..self.range.end - 1))
     }
 }
@@ -41,7 +42,8 @@ pub struct Script<'a> {
 }
 
 pub fn parse(region: Region<'_>) -> Script<'_> {
-    let mut lexer = Lexer { region, at: 0, line_start: 0, words: Vec::new(), delimiters: Vec::new(), script: Script::default() };
+    let mut lexer =
+        Lexer { region, at: 0, line_start: 0, words: Vec::new(), delimiters: Vec::new(), script: Script::default() };
     while let Some(c) = lexer.rest().chars().next() {
         lexer.step(c);
     }
@@ -169,7 +171,11 @@ impl<'a> Lexer<'a> {
                 }
                 self.at += length;
             } else if let Some(inside) = self.quoted(c) {
-                text.push_str(&if c == '"' { inside.replace("\\\"", "\"").replace("\\\n", "") } else { inside.to_owned() });
+                text.push_str(&if c == '"' {
+                    inside.replace("\\\"", "\"").replace("\\\n", "")
+                } else {
+                    inside.to_owned()
+                });
                 self.at += inside.len() + 2;
             } else if self.at > start && " \t\r\n;|&()<>".contains(c) {
                 break;

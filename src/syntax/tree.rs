@@ -96,7 +96,9 @@ impl Node {
     pub fn concatenation(span: Span, parts: &[Node]) -> Self {
         let piece = |part: &Node| match part.kind() {
             Some(Kind::Text | Kind::Bool(_) | Kind::Number(_)) => part.raw().unwrap_or_default().to_owned(),
-            _ => format!("${{{}}}", part.raw().unwrap_or_default().trim_start_matches(['$', '{']).trim_end_matches('}')),
+            _ => {
+                format!("${{{}}}", part.raw().unwrap_or_default().trim_start_matches(['$', '{']).trim_end_matches('}'))
+            }
         };
         let text: String = parts.iter().map(piece).collect();
         if text.len() > 1 << 16 { Self::unknown(span, &text) } else { Self::string(span, text) }
@@ -268,7 +270,8 @@ impl Node {
                 one.len() == two.len() && one.iter().zip(two.iter()).all(|(a, b)| a.same_as(b))
             }
             (Value::Map(one), Value::Map(two)) => {
-                let matches = |entry: &Entry| other.entry(&entry.key).is_some_and(|twin| twin.value.same_as(&entry.value));
+                let matches =
+                    |entry: &Entry| other.entry(&entry.key).is_some_and(|twin| twin.value.same_as(&entry.value));
                 one.entries.len() == two.entries.len() && one.entries.iter().all(matches)
             }
             _ => false,
@@ -290,7 +293,9 @@ impl Node {
         match &self.value {
             Value::Scalar(Kind::Null, _) => serde_json::Value::Null,
             Value::Scalar(Kind::Bool(value), _) => (*value).into(),
-            Value::Scalar(Kind::Number(number), _) if number.fract() == 0.0 && number.abs() < 9e18 => (*number as i64).into(),
+            Value::Scalar(Kind::Number(number), _) if number.fract() == 0.0 && number.abs() < 9e18 => {
+                (*number as i64).into()
+            }
             Value::Scalar(Kind::Number(number), _) => (*number).into(),
             Value::Scalar(_, text) => text.as_str().into(),
             Value::List(items) => items.iter().map(Node::to_json).collect(),

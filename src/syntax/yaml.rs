@@ -45,7 +45,8 @@ fn split(region: Region<'_>, indent: usize) -> Vec<Document<'_>> {
     for at in memchr::memmem::find_iter(text.as_bytes(), "---") {
         let Some(line_start) = at.checked_sub(indent).filter(|&line_start| line_start >= start) else { continue };
         let bytes = text.as_bytes();
-        if (line_start > 0 && bytes[line_start - 1] != b'\n') || bytes[line_start..at].iter().any(|&byte| byte != b' ') {
+        if (line_start > 0 && bytes[line_start - 1] != b'\n') || bytes[line_start..at].iter().any(|&byte| byte != b' ')
+        {
             continue;
         }
         documents.push(Document { region: region.slice(start..line_start), is_json: false, bad_separator });
@@ -122,7 +123,8 @@ fn build(region: Region<'_>, text: &str, sink: ItemSink<'_>) -> Result<Option<No
     let mut builder = Builder::new(sink);
     loop {
         let (event, range) = parser.next_event().map_err(|problem| {
-            let at = region.text.floor_char_boundary(problem.offset.min(region.text.trim_end().len().saturating_sub(1)));
+            let at =
+                region.text.floor_char_boundary(problem.offset.min(region.text.trim_end().len().saturating_sub(1)));
             SyntaxError::new(region.span(at..region.text.ceil_char_boundary(at + 1)), problem.message)
         })?;
         let span = region.span(range.start.min(length)..range.end.min(length));
@@ -135,7 +137,8 @@ fn build(region: Region<'_>, text: &str, sink: ItemSink<'_>) -> Result<Option<No
                     if value.contains(ESCAPED_QUOTE) {
                         value = value.replace(ESCAPED_QUOTE, "'").into();
                     }
-                } else if style == Style::Plain && builder.in_flow() && (value.contains('?') || value.starts_with(':')) {
+                } else if style == Style::Plain && builder.in_flow() && (value.contains('?') || value.starts_with(':'))
+                {
                     return Err(SyntaxError::new(span, "inside [] or {}, this value needs quotes"));
                 }
                 builder.scalar(Node::scalar(span, kind_of(&value, style, tag), value), anchor)?;

@@ -1,0 +1,142 @@
+# Which objects hold pods, and where. A path ends at the map that holds `tolerations`, `nodeSelector` and
+# `affinity`; in it, `name[]` is each item of a list and `*` each value of a map. `Row` in src/extract/kinds.rs
+# describes the fields.
+rows:
+  - {kinds: [Pod], served: v1, pods: [spec]}
+  - {kinds: [PodTemplate], served: v1, pods: [template.spec]}
+  - {kinds: [ReplicationController], served: v1, pods: [spec.template.spec], replicas: spec.replicas}
+  - {kinds: [Deployment, StatefulSet, ReplicaSet], served: apps/v1, pods: [spec.template.spec], replicas: spec.replicas}
+  - {kinds: [DaemonSet], served: apps/v1, pods: [spec.template.spec], daemon: true}
+  - {kinds: [Job], served: batch/v1, pods: [spec.template.spec]}
+  - {kinds: [CronJob], served: batch/v1, pods: [spec.jobTemplate.spec.template.spec]}
+
+  - {group: monitoring.coreos.com, kinds: [Prometheus, Alertmanager, ThanosRuler], pods: [spec]}
+  - {group: monitoring.coreos.com, kinds: [PrometheusAgent], pods: [spec], daemon-mode: spec.mode}
+  - {group: opentelemetry.io, kinds: [OpenTelemetryCollector], pods: [spec], daemon-mode: spec.mode}
+  - {group: opentelemetry.io, kinds: [OpenTelemetryCollector], pods: [spec.targetAllocator]}
+
+  - {group: argoproj.io, kinds: [Rollout], pods: [spec.template.spec], replicas: spec.replicas}
+  - group: argoproj.io
+    kinds: [Workflow, WorkflowTemplate, ClusterWorkflowTemplate]
+    pods: ["spec.templates[]"]
+    defaults: [spec.templateDefaults, spec]
+    layout: argo
+  - group: argoproj.io
+    kinds: [CronWorkflow]
+    pods: ["spec.workflowSpec.templates[]"]
+    defaults: [spec.workflowSpec.templateDefaults, spec.workflowSpec]
+    layout: argo
+
+  - {group: tekton.dev, kinds: [TaskRun], pods: [spec.podTemplate]}
+  - {group: tekton.dev, kinds: [PipelineRun], pods: [spec.taskRunTemplate.podTemplate, spec.podTemplate]}
+  - group: tekton.dev
+    kinds: [PipelineRun]
+    pods: ["spec.taskRunSpecs[].podTemplate", "spec.taskRunSpecs[].taskPodTemplate"]
+    defaults: [spec.taskRunTemplate.podTemplate, spec.podTemplate]
+
+  - {group: serving.knative.dev, kinds: [Service, Configuration], pods: [spec.template.spec]}
+  - {group: keda.sh, kinds: [ScaledJob], pods: [spec.jobTargetRef.template.spec]}
+  - {group: apps.openshift.io, kinds: [DeploymentConfig], pods: [spec.template.spec], replicas: spec.replicas}
+
+  - group: kafka.strimzi.io
+    kinds: [Kafka]
+    layout: no-selector
+    pods:
+      - spec.kafka.template.pod
+      - spec.zookeeper.template.pod
+      - spec.entityOperator.template.pod
+      - spec.cruiseControl.template.pod
+      - spec.kafkaExporter.template.pod
+      - spec.jmxTrans.template.pod
+  - group: kafka.strimzi.io
+    kinds: [KafkaNodePool, KafkaConnect, KafkaMirrorMaker2, KafkaBridge]
+    layout: no-selector
+    pods: [spec.template.pod, spec.template.buildPod]
+
+  - {group: postgresql.cnpg.io, kinds: [Cluster], pods: [spec.affinity], layout: inline-affinity}
+  - {group: postgresql.cnpg.io, kinds: [Pooler], pods: [spec.template.spec]}
+
+  - {group: elasticsearch.k8s.elastic.co, kinds: [Elasticsearch], pods: ["spec.nodeSets[].podTemplate.spec"]}
+  - {group: kibana.k8s.elastic.co, kinds: [Kibana], pods: [spec.podTemplate.spec]}
+  - {group: apm.k8s.elastic.co, kinds: [ApmServer], pods: [spec.podTemplate.spec]}
+  - {group: logstash.k8s.elastic.co, kinds: [Logstash], pods: [spec.podTemplate.spec]}
+  - {group: beat.k8s.elastic.co, kinds: [Beat], pods: [spec.daemonSet.podTemplate.spec], daemon: true}
+  - {group: beat.k8s.elastic.co, kinds: [Beat], pods: [spec.deployment.podTemplate.spec]}
+  - {group: agent.k8s.elastic.co, kinds: [Agent], pods: [spec.daemonSet.podTemplate.spec], daemon: true}
+  - group: agent.k8s.elastic.co
+    kinds: [Agent]
+    pods: [spec.deployment.podTemplate.spec, spec.statefulSet.podTemplate.spec]
+
+  - group: sparkoperator.k8s.io
+    kinds: [SparkApplication]
+    pods: [spec.driver, spec.executor]
+    defaults: [.template.spec]
+    shared-selector: spec
+  - group: sparkoperator.k8s.io
+    kinds: [ScheduledSparkApplication]
+    pods: [spec.template.driver, spec.template.executor]
+    defaults: [.template.spec]
+    shared-selector: spec.template
+
+  - group: ray.io
+    kinds: [RayCluster]
+    pods: [spec.headGroupSpec.template.spec, "spec.workerGroupSpecs[].template.spec"]
+  - group: ray.io
+    kinds: [RayJob]
+    pods:
+      - spec.rayClusterSpec.headGroupSpec.template.spec
+      - spec.rayClusterSpec.workerGroupSpecs[].template.spec
+      - spec.submitterPodTemplate.spec
+  - group: ray.io
+    kinds: [RayService]
+    pods:
+      - spec.rayClusterConfig.headGroupSpec.template.spec
+      - spec.rayClusterConfig.workerGroupSpecs[].template.spec
+
+  - {group: kubeflow.org, kinds: [PyTorchJob], pods: [spec.pytorchReplicaSpecs.*.template.spec]}
+  - {group: kubeflow.org, kinds: [TFJob], pods: [spec.tfReplicaSpecs.*.template.spec]}
+  - {group: kubeflow.org, kinds: [MPIJob], pods: [spec.mpiReplicaSpecs.*.template.spec]}
+  - {group: kubeflow.org, kinds: [XGBoostJob], pods: [spec.xgbReplicaSpecs.*.template.spec]}
+  - {group: kubeflow.org, kinds: [PaddleJob], pods: [spec.paddleReplicaSpecs.*.template.spec]}
+  - {group: kubeflow.org, kinds: [JAXJob], pods: [spec.jaxReplicaSpecs.*.template.spec]}
+  - group: trainer.kubeflow.org
+    kinds: [TrainingRuntime, ClusterTrainingRuntime]
+    pods: ["spec.template.spec.replicatedJobs[].template.spec.template.spec"]
+  - group: trainer.kubeflow.org
+    kinds: [TrainJob]
+    pods: ["spec.runtimePatches[].trainingRuntimeSpec.template.spec.replicatedJobs[].template.spec.template.spec"]
+    fragment: true
+  - {group: jobset.x-k8s.io, kinds: [JobSet], pods: ["spec.replicatedJobs[].template.spec.template.spec"]}
+  - group: leaderworkerset.x-k8s.io
+    kinds: [LeaderWorkerSet]
+    pods: [spec.leaderWorkerTemplate.leaderTemplate.spec, spec.leaderWorkerTemplate.workerTemplate.spec]
+
+  - {group: kubevirt.io, kinds: [VirtualMachine, VirtualMachineInstanceReplicaSet], pods: [spec.template.spec]}
+  - {group: kubevirt.io, kinds: [VirtualMachineInstance], pods: [spec]}
+
+  - {group: apps.kruise.io, kinds: [CloneSet, StatefulSet], pods: [spec.template.spec], replicas: spec.replicas}
+  - {group: apps.kruise.io, kinds: [DaemonSet, BroadcastJob], pods: [spec.template.spec], daemon: true}
+  - {group: apps.kruise.io, kinds: [AdvancedCronJob], pods: [spec.template.jobTemplate.spec.template.spec]}
+  - group: apps.kruise.io
+    kinds: [AdvancedCronJob]
+    pods: [spec.template.broadcastJobTemplate.spec.template.spec]
+    daemon: true
+  # Each subset adds to the template, so neither is a whole pod.
+  - group: apps.kruise.io
+    kinds: [UnitedDeployment]
+    pods: [spec.template.*.spec.template.spec, "spec.topology.subsets[]"]
+    fragment: true
+  - {group: apps.kruise.io, kinds: [WorkloadSpread], pods: ["spec.subsets[]"], fragment: true}
+
+# Groups that Kubernetes itself serves, or once did. A built-in kind under one of them is a workload.
+built-in-groups: ["", core, apps, batch, extensions, policy, autoscaling, networking.k8s.io, rbac.authorization.k8s.io]
+
+# Groups whose taints and tolerations are about devices or clusters, or that only describe or match objects.
+look-alikes:
+  - resource.k8s.io
+  - "*.karmada.io"
+  - cluster.open-cluster-management.io
+  - "*.kubernetes-fleet.io"
+  - apiextensions.k8s.io
+  - "*kyverno.io"
+  - "*.gatekeeper.sh"

@@ -1,0 +1,200 @@
+//! Turns pools into inventories: one for each cluster, since the pools of two are never merged.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::inputs;
+use crate::discover::{self, Globs};
+use crate::extract::{self, FileKind, Harvest, Opening, Options, Usage};
+use crate::model::{ClusterId, Inventory, Pool, Settings};
+use crate::source::{Fatal, Level, Skipped, Sources, Str, paths};
+
+#[derive(Default)]
+pub struct Declared {
+    pub inventories: Vec<Inventory>,
+    /// What the files hold besides pools.
+    pub rest: Harvest,
+    /// The files that linting would find nothing more in.
+    pub consumed: Vec<PathBuf>,
+}
+
+/// Reads files and folders as the description of one cluster, or of several if they say so.
+pub fn declare(given: &[PathBuf], sources: &Sources, options: &Options) -> Result<Declared, Fatal> {
+    let mut declared = Declared::default();
+    for path in given {
+        let path = if path.as_os_str() == "-" { inputs::standard_input(sources)? } else { sources.absolute(path) };
+        let harvest = read_path(&path, &mut declared.consumed, sources, options)?;
+        let errors: Vec<_> = harvest.findings.iter().filter(|finding| finding.level == Level::Error).cloned().collect();
+        if !errors.is_empty() {
+            return Err(Fatal::Faults(format!("the inventory {} is not valid", sources.name_of(&path)), errors));
+        }
+        let is_native =
+            sources.cached(&path).is_some_and(|file| file.text.lines().any(|line| line.starts_with("pools:")));
+        if !harvest.holds_spans() && !(is_native && given.len() > 1) {
+            let why = harvest
+                .skipped
+                .first()
+                .map_or("`taintlint inventory --help` lists the sources".to_owned(), |skipped| {
+                    format!("it {}", skipped.reason)
+                });
+            return Err(format!("the inventory {} describes no node pool; {why}", sources.name_of(&path)).into());
+        }
+        declared.rest.merge(harvest);
+    }
+    let harvest = &mut declared.rest;
+    extract::link(harvest);
+    let mut pools = std::mem::take(&mut harvest.pools);
+    for command in extract::apply_commands(harvest.commands.iter().filter(|command| !command.is_example), &mut pools) {
+        let reason = format!(
+            "the command at line {} names its nodes by a variable",
+            sources.get(command.span.file).line_of(command.span.start as usize)
+        );
+        harvest.openings.push(Opening { span: command.span, reason, cluster: None, unless: None });
+    }
+    harvest.skipped.extend(gaps(&pools, &harvest.openings, sources));
+    if pools.is_empty() {
+        let why =
+            harvest.skipped.first().map(|skipped| format!(": {} {}", skipped.file, skipped.reason)).unwrap_or_default();
+        return Err(format!("no node pool could be read from the inventory{why}").into());
+    }
+    // The user has put these files together, so only a cluster's own name can part them.
+    for id in pools
+        .iter_mut()
+        .filter_map(|pool| pool.cluster.as_mut())
+        .chain(harvest.openings.iter_mut().filter_map(|opening| opening.cluster.as_mut()))
+    {
+        id.scope = PathBuf::new();
+        if id.family == "export" {
+            id.name = Str::default();
+        }
+    }
+    for (id, pools) in clusters_among(pools) {
+        let is_open = |opening: &Opening| {
+            opening.cluster.as_ref().zip(id.as_ref()).is_none_or(|(own, id)| can_be_same(own, id))
+                && opening.unless.is_none_or(|wanted| !pools.iter().any(|pool| pool.provisioner == Some(wanted)))
+        };
+        let is_whole = pools.iter().any(|pool| !pool.is_excerpt) && !harvest.openings.iter().any(is_open);
+        declared.inventories.push(Inventory {
+            name: id.map(|id| id.name),
+            is_declared: true,
+            is_whole,
+            ..Inventory::new(pools, harvest.settings.clone())
+        });
+    }
+    Ok(declared)
+}
+
+fn read_path(
+    path: &Path,
+    consumed: &mut Vec<PathBuf>,
+    sources: &Sources,
+    options: &Options,
+) -> Result<Harvest, String> {
+    let is_terraform = |path: &PathBuf| FileKind::of_name(path) == Some(FileKind::Terraform);
+    let is_folder = path.is_dir();
+    let mut files = if is_folder {
+        discover::walk(path, &Globs::default(), &sources.working_folder).files
+    } else {
+        vec![path.to_owned()]
+    };
+    // A folder's documents and notes are not part of the cluster.
+    files.retain(|file| !is_folder || FileKind::of_name(file) != Some(FileKind::Markdown));
+    let mut all = Harvest::default();
+    for path in &files {
+        let file = sources
+            .read(path)
+            .map_err(|error| format!("cannot read the inventory {}: {error}", sources.name_of(path)))?;
+        if !is_terraform(path) {
+            let mut harvest = extract::read_file(&file, Usage::Inventory, options);
+            harvest.findings.retain(|finding| {
+                !is_folder
+                    || finding.rule != crate::source::Rule::ParseError
+                    || file.text.contains("kind:")
+                    || file.text.contains("pools:")
+            });
+            consumed.extend((!harvest.has_unread_objects && !is_folder).then(|| path.clone()));
+            all.merge(harvest);
+        }
+    }
+    files.retain(is_terraform);
+    all.merge(extract::read_terraform(&files, true, sources, options));
+    Ok(all)
+}
+
+/// What the summary says about the parts that could not be evaluated.
+pub fn gaps(pools: &[Pool], openings: &[Opening], sources: &Sources) -> Vec<Skipped> {
+    let in_pools = pools.iter().flat_map(|pool| {
+        pool.gaps.iter().map(move |gap| (pool.span, format!("shows pool {} only in part: {gap}", pool.name)))
+    });
+    let is_open = |opening: &&Opening| {
+        !opening.reason.is_empty()
+            && opening.unless.is_none_or(|wanted| !pools.iter().any(|pool| pool.provisioner == Some(wanted)))
+    };
+    let openings = openings
+        .iter()
+        .filter(is_open)
+        .map(|opening| (opening.span, format!("may not show every pool: {}", opening.reason)));
+    let all: BTreeSet<_> = in_pools
+        .chain(openings)
+        .map(|(span, reason)| Skipped { file: sources.get(span.file).name.clone(), reason })
+        .collect();
+    all.into_iter().collect()
+}
+
+/// An id with no name stands for any cluster of its tool and place.
+fn can_be_same(one: &ClusterId, other: &ClusterId) -> bool {
+    one.family != other.family
+        || (one.scope == other.scope && (one.name == other.name || one.name.is_empty() || other.name.is_empty()))
+}
+
+/// Splits pools by cluster. The id is `None` where there is just one. Pools that name no cluster go to each.
+pub fn clusters_among(pools: Vec<Pool>) -> Vec<(Option<ClusterId>, Vec<Pool>)> {
+    let ids: BTreeSet<&ClusterId> = pools.iter().filter_map(|pool| pool.cluster.as_ref()).collect();
+    let has_named_twin = |id: &ClusterId| {
+        id.name.is_empty()
+            && ids.iter().any(|other| (other.family, &other.scope) == (id.family, &id.scope) && !other.name.is_empty())
+    };
+    let distinct: Vec<&ClusterId> = ids.iter().copied().filter(|id| !has_named_twin(id)).collect();
+    // Tools that each create a whole cluster never share one. The others add pools to a cluster that exists.
+    let creates_cluster =
+        |id: &ClusterId| ["eksctl", "kind", "kops", "rke", "cluster-api", "terraform", "pulumi"].contains(&id.family);
+    let are_apart = |one: &ClusterId, other: &ClusterId| {
+        !can_be_same(one, other)
+            || (one.family != other.family
+                && creates_cluster(one)
+                && creates_cluster(other)
+                && !one.scope.as_os_str().is_empty())
+    };
+    let rivals: Vec<&ClusterId> = distinct
+        .iter()
+        .copied()
+        .filter(|id| distinct.iter().any(|other| are_apart(id, other) || are_apart(other, id)))
+        .collect();
+    if rivals.is_empty() {
+        return vec![(None, pools)];
+    }
+    let belongs = |own: &ClusterId, id: &ClusterId| {
+        if own.family == id.family {
+            can_be_same(own, id)
+        } else {
+            !rivals.iter().any(|rival| rival.family == own.family)
+        }
+    };
+    let members = |id: &ClusterId| {
+        pools.iter().filter(|pool| pool.cluster.as_ref().is_none_or(|own| belongs(own, id))).cloned().collect()
+    };
+    rivals.iter().map(|id| (Some((*id).clone()), members(id))).collect()
+}
+
+/// The partial inventories that pools from the linted files make.
+pub fn found(pools: Vec<Pool>, sources: &Sources) -> Vec<Inventory> {
+    let name = |id: ClusterId| match (id.name.is_empty(), id.scope.as_os_str().is_empty()) {
+        (_, true) => id.name,
+        (true, _) => paths::relative(&id.scope, &sources.working_folder).into(),
+        _ => format!("{} in {}", id.name, sources.name_of(&id.scope)).into(),
+    };
+    clusters_among(pools)
+        .into_iter()
+        .map(|(id, pools)| Inventory { name: id.map(name), ..Inventory::new(pools, Settings::default()) })
+        .collect()
+}

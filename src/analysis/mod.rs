@@ -1,0 +1,23 @@
+//! One run, from paths to findings: the only layer that knows the order of the steps.
+
+mod baseline;
+mod fix;
+mod inputs;
+mod inventory;
+mod lint;
+mod placement;
+mod project;
+mod reading;
+mod releases;
+mod scopes;
+mod starting_config;
+mod suppression;
+mod tracing;
+mod what_if;
+
+pub use baseline::Baseline;
+pub use fix::{Fixed, fix, write_atomically};
+pub use lint::{Outcome, RuleChoice, Summary};
+pub use placement::{Column, Explanation, Grid};
+pub use project::{Project, Request, inventories};
+pub use what_if::{Forecast, Impact, Proposal};

@@ -1,0 +1,287 @@
+//! What a change to the pools would do to the workloads.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use super::Project;
+use super::inventory::declare;
+use super::scopes::Scope;
+use crate::model::{Change, Effect, Fit, Inventory, NodeCommand, Pool, Target, Workload};
+use crate::schedule::{Cluster, Eviction, Labels, Pod, eviction};
+use crate::source::{Fatal, words};
+
+pub enum Proposal {
+    Command(NodeCommand),
+    /// The inventory as it was. The project's own is the new one.
+    Against(Vec<PathBuf>),
+}
+
+pub struct Impact<'a> {
+    pub workload: &'a Workload,
+    pub cluster: Option<&'a str>,
+    pub eviction: Eviction,
+    /// Why it is evicted.
+    pub cause: String,
+    /// `Maybe` where the inventory is partial, or the pools that are left may or may not admit it.
+    pub stranded: Fit,
+    pub gained: Vec<String>,
+    pub lost: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Forecast<'a> {
+    /// The names of the pools that change.
+    pub changed: Vec<String>,
+    pub impacts: Vec<Impact<'a>>,
+    pub remarks: BTreeSet<&'static str>,
+}
+
+impl Forecast<'_> {
+    /// How many workloads are surely evicted, and how many surely stranded.
+    pub fn harm(&self) -> (usize, usize) {
+        let evicted = self.impacts.iter().filter(|impact| matches!(impact.eviction, Eviction::After(_))).count();
+        (evicted, self.impacts.iter().filter(|impact| impact.stranded == Fit::Yes).count())
+    }
+}
+
+impl Project {
+    pub fn what_if(&self, proposal: &Proposal) -> Result<Forecast<'_>, Fatal> {
+        self.grids()?;
+        let mut forecast = Forecast::default();
+        let old = if let Proposal::Against(paths) = proposal {
+            declare(paths, &self.sources, &self.options)?.inventories
+        } else {
+            Vec::new()
+        };
+        let scopes: Vec<&Scope> = self.scopes.iter().filter(|scope| !scope.inventory.pools.is_empty()).collect();
+        for scope in &scopes {
+            match proposal {
+                Proposal::Command(command) => {
+                    let (before, after) = changed_by(command, &scope.inventory);
+                    self.compare(scope, &before, &after, &mut forecast);
+                }
+                Proposal::Against(_) => {
+                    let before =
+                        old.iter().find(|each| old.len() * scopes.len() == 1 || each.name == scope.inventory.name);
+                    let before = before
+                        .ok_or("--against compares one cluster; choose it with --cluster or --inventory".to_owned())?;
+                    self.compare(scope, before, &scope.inventory, &mut forecast);
+                }
+            }
+        }
+        if let Proposal::Command(command) = proposal {
+            check_target(command, &scopes)?;
+        }
+        Ok(forecast)
+    }
+
+    fn compare<'a>(&'a self, scope: &'a Scope, before: &Inventory, after: &Inventory, forecast: &mut Forecast<'a>) {
+        let (workloads, additions) = (self.judged_workloads_of(scope), self.additions_of(scope));
+        let (old, new) = (Cluster::new(before, &workloads, &additions), Cluster::new(after, &workloads, &additions));
+        let pairs = changed_pairs(&old, &new, forecast);
+        for ((workload, was), is) in workloads.iter().zip(&old.pods).zip(&new.pods) {
+            let mut impact = Impact {
+                workload,
+                cluster: scope.inventory.name.as_deref(),
+                eviction: Eviction::Never,
+                cause: String::new(),
+                stranded: Fit::No,
+                gained: Vec::new(),
+                lost: Vec::new(),
+            };
+            // A live pod's replacement is scheduled anew, unless it belongs to its node.
+            let free = |pod: &Pod<'_>| workload.is_live && !pod.workload.is_daemon;
+            let (was_free, is_free) =
+                if free(was) { (was.clone().unbound(), is.clone().unbound()) } else { (was.clone(), is.clone()) };
+            for Pair { before, after, names } in &pairs {
+                let fit_before = before.map_or(Fit::No, |pool| old.judge(&was_free, pool).fit());
+                let fit_after = after.map_or(Fit::No, |pool| new.judge(&is_free, pool).fit());
+                match (fit_before, fit_after) {
+                    (Fit::No, Fit::Yes | Fit::Maybe) => impact.gained.extend_from_slice(names),
+                    (Fit::Yes | Fit::Maybe, Fit::No) => impact.lost.extend_from_slice(names),
+                    _ => {}
+                }
+                let is_there = |pool: &&Pool| match was.node_name.filter(|_| workload.is_live && pool.is_node) {
+                    Some(node) => node.only_value().is_some_and(|node| names.iter().any(|name| name == node)),
+                    None => fit_before != Fit::No,
+                };
+                let Some(before) = before.filter(is_there) else { continue };
+                let (when, cause) = match after {
+                    None => (Eviction::After(0), "its nodes are removed".to_owned()),
+                    Some(after) if workload.is_daemon && new.judge(is, after).selection() == Fit::No => {
+                        (Eviction::After(0), "its DaemonSet no longer selects the node".to_owned())
+                    }
+                    Some(after) => by_new_taints(is, before, after),
+                };
+                if when < impact.eviction {
+                    (impact.eviction, impact.cause) = (when, cause);
+                }
+            }
+            if !impact.lost.is_empty() && !workload.is_daemon {
+                impact.stranded = match new.can_run(&is_free) {
+                    Fit::No if after.is_whole => Fit::Yes,
+                    Fit::Yes => Fit::No,
+                    _ => Fit::Maybe,
+                };
+            }
+            forecast.impacts.push(impact);
+        }
+    }
+}
+
+fn by_new_taints(pod: &Pod<'_>, before: &Pool, after: &Pool) -> (Eviction, String) {
+    let is_new = |taint: &&crate::model::Taint| !before.taints.iter().any(|old| old.identity() == taint.identity());
+    let added: Vec<_> = after.taints.iter().filter(is_new).cloned().collect();
+    match eviction(pod, &added) {
+        (Eviction::Maybe, Some((taint, _))) => {
+            (Eviction::Maybe, format!("the files do not show whether it tolerates {taint}"))
+        }
+        (when, Some((taint, Some(_)))) => (when, format!("its first toleration for {taint} sets this limit")),
+        (Eviction::After(0), Some((taint, None))) => (Eviction::After(0), format!("it does not tolerate {taint}")),
+        (when, Some((taint, None))) => (when, format!("every pod tolerates {taint} this long by default")),
+        (when, None) => (when, String::new()),
+    }
+}
+
+/// Pools that change in the same way, judged through the first of them.
+struct Pair<'p> {
+    before: Option<&'p Pool>,
+    after: Option<&'p Pool>,
+    names: Vec<String>,
+}
+
+fn changed_pairs<'p>(old: &Cluster<'p>, new: &Cluster<'p>, forecast: &mut Forecast<'_>) -> Vec<Pair<'p>> {
+    let by_name = |cluster: &Cluster<'p>| -> HashMap<&'p str, (usize, &'p Pool)> {
+        cluster
+            .classes
+            .iter()
+            .enumerate()
+            .flat_map(|(class, each)| each.members.iter().map(move |pool| (pool.name.as_str(), (class, *pool))))
+            .collect()
+    };
+    let content = |pool: &'p Pool| {
+        let labels: Vec<_> = pool.labels.iter().map(|(key, label)| (key, &label.value)).collect();
+        let requirements: Vec<_> =
+            pool.requirements.iter().map(|each| (&each.key, each.operator, &each.values)).collect();
+        (
+            pool.taints.iter().map(|taint| taint.identity()).collect::<BTreeSet<_>>(),
+            labels,
+            requirements,
+            &pool.allocatable,
+        )
+    };
+    let (before, after) = (by_name(old), by_name(new));
+    let (mut pairs, mut seen) = (Vec::<Pair<'p>>::new(), HashMap::new());
+    for name in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
+        let (one, other) = (before.get(name).copied(), after.get(name).copied());
+        if let Some((one, other)) = one.zip(other).map(|(one, other)| (one.1, other.1)) {
+            if content(one) == content(other) {
+                continue;
+            }
+            forecast.remarks.extend(remarks(one, other));
+        }
+        forecast.changed.push((*name).to_owned());
+        let position = *seen.entry((one.map(|each| each.0), other.map(|each| each.0))).or_insert(pairs.len());
+        pairs.extend((position == pairs.len()).then(|| Pair {
+            before: one.map(|each| each.1),
+            after: other.map(|each| each.1),
+            names: Vec::new(),
+        }));
+        pairs[position].names.push((*name).to_owned());
+    }
+    pairs
+}
+
+fn remarks(before: &Pool, after: &Pool) -> impl Iterator<Item = &'static str> {
+    let only_in = |one: &Pool, other: &Pool| -> Vec<Effect> {
+        one.taints
+            .iter()
+            .filter(|taint| !other.taints.iter().any(|each| each.identity() == taint.identity()))
+            .map(|taint| taint.effect)
+            .collect()
+    };
+    let (added, removed) = (only_in(after, before), only_in(before, after));
+    let is_relabelled = !before
+        .labels
+        .iter()
+        .map(|(key, label)| (key, &label.value))
+        .eq(after.labels.iter().map(|(key, label)| (key, &label.value)));
+    let remarks = [
+        (
+            added.contains(&Effect::NoSchedule),
+            "A NoSchedule taint evicts nobody: running pods stay, and only new ones are kept off.",
+        ),
+        (added.contains(&Effect::PreferNoSchedule), "A PreferNoSchedule taint evicts nobody and keeps nobody off."),
+        (!removed.is_empty(), "Removing a taint evicts nobody."),
+        (is_relabelled, "A change of labels evicts only the pods of a DaemonSet that no longer selects the node."),
+    ];
+    remarks.into_iter().filter_map(|(applies, text)| applies.then_some(text))
+}
+
+/// The pool that a name in a command stands for: one of that name, or the one that a node such as `gpu-1` is part of.
+fn pool_named<'p>(name: &str, pools: &'p [Pool]) -> Option<&'p Pool> {
+    pools
+        .iter()
+        .find(|pool| pool.name == name)
+        .or_else(|| pools.iter().filter(|pool| pool.has_node(name)).max_by_key(|pool| pool.name.len()))
+}
+
+/// The inventory before and after. A node of a pool becomes a pool of its own in both.
+fn changed_by(command: &NodeCommand, inventory: &Inventory) -> (Inventory, Inventory) {
+    let mut before = inventory.clone();
+    if let Target::Names(names) = &command.target {
+        for (name, _) in names {
+            let Some(pool) = pool_named(name, &before.pools).filter(|pool| pool.name != *name).cloned() else {
+                continue;
+            };
+            before
+                .pools
+                .iter_mut()
+                .filter(|each| each.name == pool.name)
+                .for_each(|each| each.count = each.count.map(|count| count.saturating_sub(1)));
+            before.pools.retain(|each| each.name != pool.name || each.count != Some(0));
+            before.pools.push(Pool { name: name.clone(), is_node: true, count: Some(1), ..pool });
+        }
+    }
+    let (labels, mut after) = (Labels::new(inventory), before.clone());
+    for pool in after.pools.iter_mut().filter(|pool| is_target(command, pool, &labels)) {
+        command.changes.iter().for_each(|change: &Change| change.apply(pool));
+    }
+    (before, after)
+}
+
+fn is_target(command: &NodeCommand, pool: &Pool, labels: &Labels<'_>) -> bool {
+    match &command.target {
+        Target::Names(names) => names.iter().any(|(name, _)| *name == pool.name),
+        Target::Selector(selector) => selector.iter().all(|wanted| labels.meets(pool, wanted, &[]) != Fit::No),
+        Target::Unknown => false,
+    }
+}
+
+/// A command that reaches no node would look harmless, so it is refused.
+fn check_target(command: &NodeCommand, scopes: &[&Scope]) -> Result<(), String> {
+    let pools = || scopes.iter().flat_map(|scope| &scope.inventory.pools);
+    let known = words::some_of(pools().map(|pool| &pool.name), pools().count());
+    match &command.target {
+        Target::Names(names) => match names
+            .iter()
+            .find(|(name, _)| !scopes.iter().any(|scope| pool_named(name, &scope.inventory.pools).is_some()))
+        {
+            Some((name, _)) => {
+                Err(format!("the inventory has no node or pool named {}; it has {known}", words::quoted(name)))
+            }
+            None => Ok(()),
+        },
+        _ => {
+            let reaches = |scope: &&Scope| {
+                let labels = Labels::new(&scope.inventory);
+                scope.inventory.pools.iter().any(|pool| is_target(command, pool, &labels))
+            };
+            if scopes.iter().any(reaches) {
+                Ok(())
+            } else {
+                Err(format!("the command's selector matches no pool; the inventory has {known}"))
+            }
+        }
+    }
+}

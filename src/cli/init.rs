@@ -1,0 +1,21 @@
+//! `taintlint init`.
+
+use std::path::Path;
+
+use super::flags::InputFlags;
+use super::output::{Console, save};
+use super::{Status, Stop, load};
+use crate::discover::CONFIG_NAME;
+
+pub fn run(console: &Console) -> Result<Status, Stop> {
+    if let Some(name) =
+        [CONFIG_NAME, ".taintlint.yml"].into_iter().find(|name| Path::new(name).symlink_metadata().is_ok())
+    {
+        return Err(format!("{name} exists already; remove it to start again").into());
+    }
+    let project = load(&InputFlags::of_cluster(Default::default()).request(&[])?)?;
+    let text = project.starting_config();
+    save(Path::new(CONFIG_NAME), |out| out.write_all(text.as_bytes()))?;
+    console.remark(|out| writeln!(out, "Wrote {CONFIG_NAME}. Read it, then run `taintlint`."));
+    Ok(Status::Clean)
+}

@@ -1,0 +1,25 @@
+//! `taintlint matrix`.
+
+use std::io::Write;
+
+use super::flags::{MatrixFlags, MatrixFormat};
+use super::output::{Console, save};
+use super::{Status, Stop, load, remark_on_gaps};
+use crate::report::{Style, matrix};
+
+pub fn run(flags: &MatrixFlags, console: &Console) -> Result<Status, Stop> {
+    let project = load(&flags.input.request(&flags.paths)?)?;
+    let grids = project.grids()?;
+    let write = |out: &mut dyn Write, style| match flags.format {
+        MatrixFormat::Text => matrix::write_text(out, &grids, style),
+        MatrixFormat::Json => matrix::write_json(out, &grids),
+        MatrixFormat::Markdown => matrix::write_markdown(out, &grids),
+        MatrixFormat::Html => matrix::write_html(out, &grids),
+    };
+    match &flags.output {
+        Some(path) => save(path, |out| write(out, Style::default()))?,
+        None => console.print(|out| write(out, console.stdout))?,
+    }
+    remark_on_gaps(&project, console);
+    Ok(Status::Clean)
+}

@@ -1,0 +1,352 @@
+//! `kubectl taint` and `kubectl label`, read as kubectl reads them.
+
+use super::label_selector;
+use crate::extract::effect::Spelling;
+use crate::extract::reader::{Mode, Reader};
+use crate::extract::taints::piece;
+use crate::model::{Change, Effect, NodeCommand, Target};
+use crate::source::words::{self, TYPOGRAPHIC_DASHES};
+use crate::source::{Edit, Finding, Rule, Span};
+use crate::syntax::Node;
+use crate::syntax::placeholder::holds_in_command;
+use crate::syntax::shell::Word;
+
+const RULE: Rule = Rule::InvalidTaintCommand;
+
+const VALUE_FLAGS: &str = "--as --as-group --as-uid --as-user-extra --cache-dir --certificate-authority --client-certificate \
+    --client-key --cluster --context --kubeconfig --kuberc --log-flush-frequency -n --namespace --password --profile \
+    --profile-output --request-timeout -s --server --tls-server-name --token --user --username -v --v --vmodule --loglevel \
+    --field-manager -o --output -l --selector --template";
+const SWITCHES: &str = "--disable-compression --insecure-skip-tls-verify --match-server-version --warnings-as-errors --all \
+    --allow-missing-template-keys --overwrite --show-managed-fields";
+/// These take a value only after `=`.
+const OPTIONAL_VALUE_FLAGS: &str = "--dry-run --validate --help -h";
+
+pub fn is_node_type(word: &str) -> bool {
+    matches!(word.to_ascii_lowercase().trim_end_matches('.').trim_end_matches(".v1"), "node" | "nodes" | "no")
+}
+
+fn is_listed(list: &str, name: &str) -> bool {
+    list.split(' ').any(|each| each == name)
+}
+
+/// A command line with its flags taken out.
+#[derive(Default)]
+struct Line<'w> {
+    positionals: Vec<&'w Word>,
+    selector: Option<Node>,
+    all: Option<Span>,
+    changes_nothing: bool,
+    asks_for_help: bool,
+    bad_flag: Option<Finding>,
+}
+
+impl<'w> Line<'w> {
+    fn new(words: &'w [Word]) -> Self {
+        let (mut line, mut words) = (Self::default(), words.iter());
+        while let Some(word) = words.next() {
+            let text = word.text.as_str();
+            if text == "--" {
+                // After the subcommand it ends the flags; before it, it belongs to a wrapper such as minikube.
+                line.positionals.extend(words.by_ref().take(if line.positionals.is_empty() { 0 } else { usize::MAX }));
+            } else if text.starts_with(TYPOGRAPHIC_DASHES) && text.chars().count() > 1 {
+                let name = text.trim_start_matches(TYPOGRAPHIC_DASHES).trim_start_matches('-');
+                let meant = format!("{}{name}", if name.len() == 1 { "-" } else { "--" });
+                let finding = Finding::new(RULE, word.span, format!("{} is not a flag", words::quoted(text)))
+                    .label("starts with a typographic dash");
+                line.bad_flag.get_or_insert(
+                    finding.help(format!("write {meant}")).safe_fix(Edit::replace(word.span, text, meant)),
+                );
+            } else if text.len() > 1 && text.starts_with('-') {
+                line.flag(word, &mut words);
+            } else {
+                line.positionals.push(word);
+            }
+        }
+        line
+    }
+
+    fn flag(&mut self, word: &Word, rest: &mut std::slice::Iter<'_, Word>) {
+        let text = word.text.as_str();
+        let (name, attached) = match text.split_at_checked(2) {
+            Some((short, value)) if short != "--" && !value.is_empty() => {
+                (short, Some(value.strip_prefix('=').unwrap_or(value)))
+            }
+            _ => text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value))),
+        };
+        let mut fault = |message: String, help: String| {
+            self.bad_flag.get_or_insert(Finding::new(RULE, word.span, message).label("kubectl stops here").help(help));
+        };
+        if is_listed(VALUE_FLAGS, name) {
+            match attached.map(|value| word.part(value)).or_else(|| rest.next().map(Word::node)) {
+                None => fault(format!("{name} needs a value"), format!("write the value after {name}")),
+                Some(value) if matches!(name, "-l" | "--selector") => self.selector = Some(value),
+                Some(_) => {}
+            }
+        } else if is_listed(SWITCHES, name) {
+            match attached.unwrap_or("true") {
+                "1" | "t" | "T" | "true" | "True" | "TRUE" => {
+                    self.all = self.all.or((name == "--all").then_some(word.span))
+                }
+                "0" | "f" | "F" | "false" | "False" | "FALSE" => {}
+                value if holds_in_command(value) => {}
+                _ => fault(format!("{name} takes only true or false"), format!("write {name} alone")),
+            }
+        } else if is_listed(OPTIONAL_VALUE_FLAGS, name)
+            || matches!(name, "--local" | "--list") && self.positionals.first().is_some_and(|verb| verb.text == "label")
+        {
+            self.asks_for_help |= matches!(name, "--help" | "-h");
+            self.changes_nothing |= name != "--validate" && attached != Some("none");
+        } else if !holds_in_command(name) {
+            let near = words::closest(
+                name,
+                VALUE_FLAGS.split(' ').chain(SWITCHES.split(' ')).chain(OPTIONAL_VALUE_FLAGS.split(' ')),
+            );
+            let help = near
+                .map_or("remove it; `kubectl taint --help` lists the flags".to_owned(), |near| format!("write {near}"));
+            fault(format!("kubectl taint has no flag {}", words::clip(name, 40)), help);
+        }
+    }
+
+    fn target(&self, names: &[&Word]) -> Target {
+        match &self.selector {
+            _ if names.iter().any(|name| holds_in_command(&name.text)) => Target::Unknown,
+            _ if !names.is_empty() => Target::Names(
+                names.iter().map(|name| (name.text.rsplit('/').next().unwrap_or_default().into(), name.span)).collect(),
+            ),
+            Some(selector) => label_selector::parse(selector).map_or(Target::Unknown, Target::Selector),
+            None if self.all.is_some() => Target::Selector(Vec::new()),
+            None => Target::Unknown,
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub fn kubectl(&mut self, program: &Word, words: &[Word]) {
+        let mut line = Line::new(words);
+        let positionals = std::mem::take(&mut line.positionals);
+        // A variable before the subcommand holds flags.
+        let start = positionals.iter().take_while(|word| word.text == "adm" || word.text.starts_with('$')).count();
+        let Some((verb, arguments)) = positionals[start..].split_first().filter(|_| !line.asks_for_help) else {
+            return;
+        };
+        let is_example = self.context.mode != Mode::Manifest;
+        let span = program.span.to(verb.span);
+        let blank = NodeCommand {
+            target: Target::Unknown,
+            changes: Vec::new(),
+            has_unknown_changes: false,
+            is_taint: verb.text == "taint",
+            is_example,
+            span,
+        };
+        let command = match verb.text.as_str() {
+            "taint" => self.taint_command(&line, arguments, blank).unwrap_or_else(|finding| {
+                self.report(*finding);
+                None
+            }),
+            "label" => label_command(&line, arguments, blank),
+            _ => None,
+        };
+        self.harvest.commands.extend(command.filter(|_| !line.changes_nothing));
+    }
+
+    fn taint_command(
+        &mut self,
+        line: &Line<'_>,
+        arguments: &[&Word],
+        mut command: NodeCommand,
+    ) -> Result<Option<NodeCommand>, Box<Finding>> {
+        if let Some(finding) = untaint_suffix(arguments).or(line.bad_flag.clone()) {
+            return Err(finding.into());
+        }
+        let is_spec = |word: &&Word| word.text.contains(['=', ':']) || word.text.ends_with('-');
+        let is_unknown = |word: &&Word| holds_in_command(&word.text);
+        let (resources, specs) = arguments.split_at(arguments.iter().position(is_spec).unwrap_or(arguments.len()));
+        if !arguments.iter().any(is_unknown)
+            || resources.first().is_some_and(|kind| !is_unknown(kind) && !is_node_type(&kind.text))
+        {
+            structure(line, resources, specs, command.span)?;
+        }
+        let findings_before = self.harvest.findings.len();
+        for spec in specs {
+            let change = self.taint_change(spec, &command.changes);
+            command.has_unknown_changes |= change.is_none();
+            command.changes.extend(change);
+        }
+        command.has_unknown_changes |= specs.is_empty();
+        command.target = line.target(resources.get(1..).unwrap_or_default());
+        Ok((self.harvest.findings.len() == findings_before).then_some(command))
+    }
+
+    fn taint_change(&mut self, word: &Word, earlier: &[Change]) -> Option<Change> {
+        let node = word.node();
+        let text = node.raw().unwrap_or_default();
+        let has_known_effect = text
+            .rsplit_once(':')
+            .is_some_and(|(_, effect)| Spelling::Kubernetes.parse(effect.trim_end_matches('-')).is_some());
+        if holds_in_command(text) && !(has_known_effect && node.is_unknown()) {
+            // The effect can still be told wrong where only the key or the value is a stand-in.
+            let effect = text.rsplit_once(':').map(|(_, effect)| effect.trim_end_matches('-'));
+            let is_word = |effect: &&str| {
+                effect.len() > 5
+                    && effect.chars().all(|c| c.is_ascii_alphabetic() || c == '_')
+                    && !holds_in_command(&format!(":{effect}"))
+            };
+            self.effect(&piece(&node, effect.filter(is_word)?), Spelling::Kubernetes, Effect::NoSchedule);
+            return None;
+        }
+        let change = match text.strip_suffix('-') {
+            None => Change::AddTaint(self.taint_string(&node, RULE)?),
+            Some(removed) if removed.contains(':') => {
+                let taint = self.taint_string(&piece(&node, removed), RULE)?;
+                Change::RemoveTaint { key: taint.key, effect: Some(taint.effect), span: word.span }
+            }
+            Some(removed) if removed.contains('=') => {
+                let key = removed.split('=').next().unwrap_or_default();
+                let finding = Finding::new(RULE, word.span, "a removal with a value needs an effect too")
+                    .label("has a value and no effect");
+                self.report(finding.help(format!("write {key}- to remove every taint with this key")));
+                return None;
+            }
+            Some(key) => self.is_valid_key(key, word.span, RULE).then(|| Change::RemoveTaint {
+                key: key.into(),
+                effect: None,
+                span: word.span,
+            })?,
+        };
+        let added =
+            earlier.iter().filter_map(|change| if let Change::AddTaint(taint) = change { Some(taint) } else { None });
+        if let Change::AddTaint(taint) = &change {
+            self.is_new_taint(taint, added, RULE).then_some(())?;
+        }
+        if earlier.iter().any(|other| undoes(other, &change) || undoes(&change, other)) {
+            let finding = Finding::new(RULE, word.span, "one command cannot both add and remove a taint")
+                .label("conflicts with an earlier argument");
+            self.report(finding.help("to change a taint's value, add it with --overwrite"));
+        }
+        Some(change)
+    }
+}
+
+fn undoes(removal: &Change, addition: &Change) -> bool {
+    matches!((removal, addition), (Change::RemoveTaint { key, effect, .. }, Change::AddTaint(taint))
+        if *key == taint.key && effect.is_none_or(|effect| effect == taint.effect))
+}
+
+fn untaint_suffix(arguments: &[&Word]) -> Option<Finding> {
+    let is_suffix = |c: char| c == '~' || TYPOGRAPHIC_DASHES.contains(&c);
+    arguments.windows(2).find_map(|pair| {
+        let (before, word) = (pair[0], pair[1]);
+        let (stem, written) = word.text.split_at(word.text.trim_end_matches(is_suffix).len());
+        let is_detached = word.text == "-" || (stem.is_empty() && !written.is_empty());
+        let (label, meant, edit) = match is_detached {
+            true if is_node_type(&before.text) || before.text.ends_with('-') => return None,
+            true => {
+                let gap = Span { start: before.span.end, ..word.span };
+                let blanks = " ".repeat(gap.range().len().saturating_sub(word.text.len()));
+                (
+                    "must follow the taint with no space",
+                    &*before.text,
+                    Edit::replace(gap, format!("{blanks}{}", word.text), "-"),
+                )
+            }
+            false if written.is_empty() => return None,
+            false if written == "~" => ("ends in a tilde", stem, Edit::replace(word.span, written, "-")),
+            false => ("ends in a typographic dash", stem, Edit::replace(word.span, written, "-")),
+        };
+        let finding =
+            Finding::new(Rule::UntaintSuffix, word.span, "to remove a taint, end it with a plain `-`").label(label);
+        Some(
+            finding
+                .note("kubectl refuses the command, so the taint stays on the node")
+                .help(format!("write {meant}-"))
+                .safe_fix(edit),
+        )
+    })
+}
+
+/// Checks that the command says which nodes, and what to change.
+fn structure(line: &Line<'_>, resources: &[&Word], specs: &[&Word], span: Span) -> Result<(), Box<Finding>> {
+    let fault = |span, message: &str, label: &str, help: &str| {
+        Err(Finding::new(RULE, span, message).label(label).help(help).into())
+    };
+    let usage = "write `kubectl taint nodes NAME key=value:Effect`";
+    if let Some((word, character)) =
+        resources.iter().chain(specs).find_map(|word| Some((word, words::pasted_character(&word.text)?)))
+    {
+        return fault(
+            word.span,
+            "kubectl does not understand this word",
+            &format!("holds {character}"),
+            "type it again in plain ASCII",
+        );
+    }
+    let Some((kind, names)) = resources.split_first() else {
+        return fault(span, "this command does not say what to taint", "`nodes` must follow", usage);
+    };
+    if !is_node_type(&kind.text) {
+        return match kind.text.split_once('/').filter(|(kind, _)| is_node_type(kind)) {
+            Some((kind_name, name)) => fault(
+                kind.span,
+                "kubectl taint does not take the form node/NAME",
+                "must be two words",
+                &format!("write `{kind_name} {name}`"),
+            ),
+            None => fault(kind.span, "only nodes can be tainted", "must be `node` or `nodes`", usage),
+        };
+    }
+    if let Some(late) = specs.iter().find(|word| !word.text.contains(['=', ':']) && !word.text.ends_with('-')) {
+        return match Spelling::Any.parse(&late.text) {
+            Some(_) => fault(
+                late.span,
+                "an effect must be joined to its taint",
+                "stands alone",
+                "write `key=value:Effect`, with no space",
+            ),
+            None => fault(late.span, "node names must come before the taints", "follows a taint", usage),
+        };
+    }
+    match (line.all, &line.selector) {
+        _ if specs.is_empty() => fault(
+            resources[resources.len() - 1].span,
+            "this command names no taint",
+            "a taint must follow",
+            "add `key=value:Effect`, or `key-` to remove one",
+        ),
+        (Some(all), Some(_)) => {
+            fault(all, "--all and a selector cannot be used together", "conflicts with the selector", "remove --all")
+        }
+        (None, None) if names.is_empty() => fault(
+            kind.span,
+            "this command names no node",
+            "a name must follow",
+            "add a node's name, `-l key=value` or --all",
+        ),
+        _ => Ok(()),
+    }
+}
+
+fn label_command(line: &Line<'_>, arguments: &[&Word], mut command: NodeCommand) -> Option<NodeCommand> {
+    let is_spec = |word: &&Word| word.text.contains('=') || word.text.ends_with('-');
+    let (resources, specs) = arguments.split_at(arguments.iter().position(is_spec)?);
+    let (kind, is_typed_name) = resources
+        .first()
+        .map(|first| first.text.split_once('/').map_or((&*first.text, false), |(kind, _)| (kind, true)))?;
+    is_node_type(kind).then_some(())?;
+    command.target = line.target(&resources[usize::from(!is_typed_name)..]);
+    for word in specs {
+        match (word.text.split_once('='), word.text.strip_suffix('-')) {
+            (Some((key, value)), _) if !holds_in_command(key) => {
+                command.changes.push(Change::SetLabel {
+                    key: key.into(),
+                    value: (!holds_in_command(value)).then(|| value.into()),
+                    span: word.span,
+                });
+            }
+            (None, Some(key)) if !holds_in_command(key) => command.changes.push(Change::RemoveLabel(key.into())),
+            _ => command.has_unknown_changes = true,
+        }
+    }
+    Some(command)
+}

@@ -1,0 +1,116 @@
+//! The table of kinds that hold pods: `rules/workloads.yaml`, and the rows from the config.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::model::keys;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layout {
+    #[default]
+    PodSpec,
+    /// Has no `nodeSelector`.
+    NoSelector,
+    /// Has `nodeAffinity` beside `tolerations`, with no `affinity` around it.
+    InlineAffinity,
+    /// A template is a pod only if it runs something, and it inherits from the template that calls it.
+    Argo,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Row {
+    pub group: String,
+    pub kinds: Vec<String>,
+    /// The one `apiVersion` of a built-in kind.
+    pub served: Option<String>,
+    pub pods: Vec<String>,
+    pub replicas: Option<String>,
+    pub daemon: bool,
+    /// A field that may say `daemonset` or `sidecar`.
+    pub daemon_mode: Option<String>,
+    /// Where a pod takes the fields from that it leaves out. A path that starts with `.` starts at the pod.
+    pub defaults: Vec<String>,
+    /// A map whose `nodeSelector` applies to all pods.
+    pub shared_selector: Option<String>,
+    pub layout: Layout,
+    pub fragment: bool,
+    /// Nothing is known about the kind but its paths.
+    #[serde(skip)]
+    pub is_custom: bool,
+}
+
+/// A kind of your own that holds pods.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct CustomRow {
+    /// The part of `apiVersion` before the `/`.
+    pub group: String,
+    pub kind: String,
+    /// The paths of the maps that hold `tolerations` and `nodeSelector`. `name[]` is each item and `*` each value.
+    pub pods: Vec<String>,
+    /// Whether it runs one pod on each node.
+    #[serde(default)]
+    pub daemon: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+struct Table {
+    rows: Vec<Row>,
+    built_in_groups: Vec<String>,
+    look_alikes: Vec<String>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    yaml_serde::from_str(include_str!("../../rules/workloads.yaml")).expect("rules/workloads.yaml is valid")
+});
+
+pub struct Kinds {
+    by_kind: HashMap<String, Vec<Row>>,
+}
+
+impl Default for Kinds {
+    fn default() -> Self {
+        Self::new(&[])
+    }
+}
+
+impl Kinds {
+    pub fn new(custom: &[CustomRow]) -> Self {
+        let mut by_kind: HashMap<String, Vec<Row>> = HashMap::new();
+        for (row, kind) in TABLE.rows.iter().flat_map(|row| row.kinds.iter().map(move |kind| (row, kind))) {
+            if !custom.iter().any(|each| each.kind == *kind && each.group == row.group && row.served.is_none()) {
+                by_kind.entry(kind.clone()).or_default().push(row.clone());
+            }
+        }
+        for CustomRow { group, kind, pods, daemon } in custom.iter().cloned() {
+            by_kind.entry(kind).or_default().push(Row { group, pods, daemon, is_custom: true, ..Row::default() });
+        }
+        Self { by_kind }
+    }
+
+    pub(super) fn rows(&self, api_version: &str, kind: &str) -> Vec<&Row> {
+        let group = group_of(api_version);
+        // A custom resource's group always has a dot, so one without is a slip, as in `app/v1`.
+        let is_built_in = !group.contains('.') || TABLE.built_in_groups.iter().any(|each| each == group);
+        let rows = self.by_kind.get(kind).into_iter().flatten();
+        rows.filter(|row| if row.served.is_some() { is_built_in } else { row.group == group }).collect()
+    }
+
+    pub(super) fn has_kind(&self, kind: &str) -> bool {
+        self.by_kind.contains_key(kind)
+    }
+}
+
+pub fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}
+
+pub fn is_look_alike(group: &str) -> bool {
+    keys::matches_any(&TABLE.look_alikes, group)
+}

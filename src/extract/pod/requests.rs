@@ -1,0 +1,65 @@
+//! What a pod asks of a node, added up as the scheduler does.
+
+use crate::model::{Request, quantity};
+use crate::syntax::Node;
+
+/// The known quantities in a map of resources.
+pub fn amounts(resources: &Node) -> impl Iterator<Item = Request> {
+    resources.entries().iter().filter_map(|entry| {
+        Some(Request {
+            resource: entry.key.clone(),
+            amount: quantity::parse(entry.value.coerced()?)?,
+            span: entry.span(),
+        })
+    })
+}
+
+pub fn of_pod(spec: &Node) -> Vec<Request> {
+    let containers = |name| spec.get(name).map(Node::items).unwrap_or_default();
+    let (mut running, mut peak) = (Vec::new(), Vec::new());
+    for container in containers("initContainers") {
+        if container.text_at("restartPolicy") == Some("Always") {
+            combine(&mut running, of_container(container), i64::saturating_add);
+        } else {
+            // It runs alone, but for the sidecars that have started before it.
+            let mut alone = of_container(container);
+            combine(&mut alone, running.clone(), i64::saturating_add);
+            combine(&mut peak, alone, i64::max);
+        }
+    }
+    containers("containers")
+        .iter()
+        .for_each(|container| combine(&mut running, of_container(container), i64::saturating_add));
+    combine(&mut running, peak, i64::max);
+    if let Some(resources) = spec.get("resources") {
+        // A limit for the pod stands in only where no container asks for the resource.
+        combine(&mut running, resources.get("limits").into_iter().flat_map(amounts), |own, _| own);
+        combine(&mut running, resources.get("requests").into_iter().flat_map(amounts), |_, pod| pod);
+    }
+    combine(&mut running, spec.get("overhead").into_iter().flat_map(amounts), i64::saturating_add);
+    running.retain(|request| request.amount > 0);
+    running.shrink_to_fit();
+    running
+}
+
+fn of_container(container: &Node) -> Vec<Request> {
+    let Some(resources) = container.get("resources") else { return Vec::new() };
+    let requests = resources.get("requests");
+    let limits = resources.get("limits").into_iter().flat_map(amounts);
+    let stand_ins = limits.filter(|limit| requests.is_none_or(|requests| requests.get(&limit.resource).is_none()));
+    requests.into_iter().flat_map(amounts).chain(stand_ins).collect()
+}
+
+fn combine(total: &mut Vec<Request>, more: impl IntoIterator<Item = Request>, join: fn(i64, i64) -> i64) {
+    for request in more {
+        match total.iter_mut().find(|each| each.resource == request.resource) {
+            Some(each) => {
+                let amount = join(each.amount, request.amount);
+                // A finding points at the largest share.
+                each.span = if request.amount > amount / 2 && amount != each.amount { request.span } else { each.span };
+                each.amount = amount;
+            }
+            None => total.push(request),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Keeps users' text from acting as anything but text.
+
+/// Control characters, line separators, and the marks that reorder text.
+fn is_dangerous(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{2028}' | '\u{2029}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// For a terminal or a CI log, which reads `##[` anywhere, and `::` at the start of a line, as a command.
+pub fn terminal(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_dangerous(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
+    }
+    let safe = safe.replace("##[", "##\\[").replace("##vso[", "##vso\\[");
+    if safe.trim_start().starts_with("::") { safe.replacen("::", "\\::", 1) } else { safe }
+}
+
+/// For XML and HTML, in text and in attributes.
+pub fn markup(text: &str) -> String {
+    terminal(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
+}
+
+pub fn markdown(text: &str) -> String {
+    let mut safe = String::new();
+    for c in terminal(text).chars() {
+        // As an entity, a character is never syntax.
+        if "\\`*_[]<>|&~#@$!".contains(c) { safe.push_str(&format!("&#{};", c as u32)) } else { safe.push(c) }
+    }
+    safe.replace("://", "&#58;//")
+}
+
+pub fn uri(path: &str) -> String {
+    path.bytes()
+        .map(|byte| {
+            if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
+                char::from(byte).to_string()
+            } else {
+                format!("%{byte:02X}")
+            }
+        })
+        .collect()
+}
+
+/// Escapes what JSON may leave raw, but a terminal or a CI log would act on.
+pub fn json(text: String) -> String {
+    let is_raw = |c: char| c > '~' && is_dangerous(c);
+    let text =
+        if text.contains("##") { text.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b") } else { text };
+    if text.contains(is_raw) {
+        text.chars().map(|c| if is_raw(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() }).collect()
+    } else {
+        text
+    }
+}

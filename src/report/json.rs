@@ -1,0 +1,77 @@
+//! `--format json`.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::place::{self, Place};
+use crate::analysis::{Outcome, Summary};
+use crate::source::{Finding, Sources};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    version: u32,
+    findings: Vec<Entry<'a>>,
+    summary: &'a Summary,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    rule: &'static str,
+    severity: &'static str,
+    message: &'a str,
+    file: String,
+    line: usize,
+    column: usize,
+    end_column: usize,
+    label: &'a str,
+    help: Option<&'a str>,
+    notes: Vec<String>,
+    related: Vec<Related<'a>>,
+    fix: Option<&'static str>,
+    kind: Option<&'a str>,
+    namespace: Option<&'a str>,
+    name: Option<&'a str>,
+    template: Option<&'a str>,
+    cluster: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    message: &'a str,
+    file: String,
+    line: usize,
+    column: usize,
+}
+
+fn entry<'a>(finding: &'a Finding, sources: &Sources) -> Entry<'a> {
+    let (Place { file, start, end, .. }, subject) = (Place::of(finding.span, sources), finding.subject.as_deref());
+    let related = finding.related.iter().map(|(span, message)| {
+        let place = Place::of(*span, sources);
+        Related { message, file: place.file, line: place.start.line, column: place.start.column }
+    });
+    Entry {
+        rule: finding.rule.name(),
+        severity: finding.level.name(),
+        message: &finding.message,
+        file,
+        line: start.line,
+        column: start.column,
+        end_column: end.column,
+        label: &finding.label,
+        help: finding.help.as_deref(),
+        notes: place::notes(finding, sources),
+        related: related.collect(),
+        fix: finding.fix.as_ref().map(|fix| if fix.safe { "safe" } else { "unsafe" }),
+        kind: subject.map(|subject| &*subject.kind),
+        namespace: subject.and_then(|subject| subject.namespace.as_deref()),
+        name: subject.map(|subject| &*subject.name),
+        template: subject.and_then(|subject| subject.template.as_deref()),
+        cluster: finding.cluster.as_deref(),
+    }
+}
+
+pub fn write(out: &mut dyn Write, outcome: &Outcome, sources: &Sources) -> io::Result<()> {
+    let findings = outcome.findings.iter().map(|finding| entry(finding, sources)).collect();
+    super::write_json(out, &Report { version: 1, findings, summary: &outcome.summary })
+}

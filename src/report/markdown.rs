@@ -1,0 +1,42 @@
+//! `--format markdown`: a job summary.
+
+use std::io::{self, Write};
+
+use super::escape::markdown;
+use super::place::{self, Place};
+use super::summary;
+use crate::analysis::Outcome;
+use crate::source::{Sources, words};
+
+/// GitHub drops a summary of more than 1 MiB without a word.
+const MOST_ROWS: usize = 300;
+
+pub fn write(out: &mut dyn Write, outcome: &Outcome, sources: &Sources) -> io::Result<()> {
+    writeln!(out, "## taintlint\n\n{}\n", summary::closing_line(outcome))?;
+    let mut findings: Vec<_> = outcome.findings.iter().collect();
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
+    if !findings.is_empty() {
+        writeln!(out, "| Level | Rule | Where | What | What to do |\n| --- | --- | --- | --- | --- |")?;
+        for finding in findings.iter().take(MOST_ROWS) {
+            let Place { file, start, .. } = Place::of(finding.span, sources);
+            let [file, message, help] = [&file, &place::message(finding), finding.help.as_deref().unwrap_or_default()]
+                .map(|text| markdown(&words::clip(text, 300)));
+            writeln!(
+                out,
+                "| {} | `{}` | {file}:{} | {message} | {help} |",
+                finding.level.name(),
+                finding.rule.name(),
+                start.line
+            )?;
+        }
+        writeln!(out)?;
+    }
+    let rest =
+        (findings.len() > MOST_ROWS).then(|| format!("{} more findings are in the log.", findings.len() - MOST_ROWS));
+    let skipped =
+        summary::skipped_lines(&outcome.summary.skipped).into_iter().map(|line| format!("Not checked: {line}"));
+    rest.into_iter()
+        .chain(skipped)
+        .chain(summary::caveats(&outcome.summary))
+        .try_for_each(|line| writeln!(out, "- {}", markdown(&line)))
+}

@@ -1,0 +1,76 @@
+//! One file for each format. Whatever came from a user's file is escaped for the place where it lands.
+
+mod diff;
+mod escape;
+mod github;
+mod gitlab;
+pub mod inventory;
+mod json;
+mod junit;
+mod markdown;
+pub mod matrix;
+mod matrix_html;
+mod place;
+mod sarif;
+mod snippet;
+mod style;
+mod summary;
+mod text;
+pub mod what_if;
+pub mod why;
+
+use std::io::{self, Write};
+
+pub use diff::write_diff;
+pub use escape::terminal as escape_for_terminal;
+pub use style::Style;
+pub use summary::{write_skipped, write_summary};
+pub use text::write_findings;
+
+use crate::analysis::Outcome;
+use crate::model::Workload;
+use crate::source::Sources;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Github,
+    Gitlab,
+    Junit,
+    Markdown,
+}
+
+impl Format {
+    pub fn write(self, out: &mut dyn Write, outcome: &Outcome, sources: &Sources, style: Style) -> io::Result<()> {
+        match self {
+            Self::Text => {
+                write_findings(out, &outcome.findings, sources, style).and_then(|()| write_summary(out, outcome, style))
+            }
+            Self::Json => json::write(out, outcome, sources),
+            Self::Sarif => sarif::write(out, outcome, sources),
+            Self::Github => github::write(out, outcome, sources),
+            Self::Gitlab => gitlab::write(out, outcome, sources),
+            Self::Junit => junit::write(out, outcome, sources),
+            Self::Markdown => markdown::write(out, outcome, sources),
+        }
+    }
+}
+
+pub fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
+    writeln!(out, "{}", escape::json(serde_json::to_string_pretty(value)?))
+}
+
+/// The fields that name a workload.
+fn workload_json(workload: &Workload, cluster: Option<&str>) -> serde_json::Value {
+    let subject = &workload.subject;
+    serde_json::json!({
+        "kind": &*subject.kind,
+        "namespace": subject.namespace.as_deref(),
+        "name": &*subject.name,
+        "part": workload.part.as_deref(),
+        "cluster": cluster,
+    })
+}

@@ -1,0 +1,43 @@
+//! `too-few-nodes`.
+
+use super::Review;
+use crate::model::keys;
+use crate::schedule::{Limit, Shortage};
+use crate::source::{Finding, Rule, words};
+
+pub(super) fn check(review: &mut Review<'_, '_>) {
+    let (cluster, pod) = (review.cluster, review.pod);
+    let Some((replicas, span)) =
+        pod.workload.replicas.filter(|_| cluster.inventory.is_whole && pod.node_name.is_none())
+    else {
+        return;
+    };
+    let Some(Shortage { room, limit }) = cluster.shortage(pod, replicas) else { return };
+    let message = format!("only {room} of the {replicas} replicas of {} can be scheduled", pod.workload.title());
+    let finding =
+        Finding::new(Rule::TooFewNodes, span, message).label(format!("{} will stay Pending", replicas - room));
+    review.findings.push(match limit {
+        Limit::AntiAffinity(term) => {
+            let domain = if term.topology_key == keys::HOSTNAME { "node" } else { "domain" };
+            let label = format!(
+                "allows one replica in each {domain}, and the pod can use {}",
+                words::counted(room as usize, domain)
+            );
+            finding
+                .related(term.span, label)
+                .help(format!("run at most {room}, add nodes, or make the anti-affinity preferred"))
+        }
+        Limit::Spread(spread, Some(class)) => finding
+            .related(
+                spread.span,
+                format!("counts {} as an empty domain, although the pod cannot run there", class.title()),
+            )
+            .help(match spread.counts_tainted && class.sample().taints.iter().any(|taint| taint.blocks()) {
+                true => "add `nodeTaintsPolicy: Honor` to the constraint",
+                false => "set `whenUnsatisfiable: ScheduleAnyway`, or select only the nodes that the pod can use",
+            }),
+        Limit::Spread(spread, None) => finding
+            .related(spread.span, format!("wants {} domains, and there are fewer", spread.min_domains))
+            .help("lower `minDomains`, or add nodes in more domains"),
+    });
+}
