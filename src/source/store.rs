@@ -110,7 +110,7 @@ impl Sources {
         let (text, encoding) = Encoding::decode(bytes);
         let name = self.name_of(&path);
         let mut files = self.files_mut();
-        if let Some(id) = files.by_path.get(&path) {
+        if let Some(id) = files.by_path.get(&path).filter(|_| origin != Origin::Derived) {
             return files.by_id[id.0 as usize].clone();
         }
         let id = FileId(files.by_id.len() as u32);
@@ -130,7 +130,9 @@ impl Sources {
     /// Frees a text that nothing points into.
     pub fn forget(&self, file: &SourceFile) {
         let mut files = self.files_mut();
-        files.by_path.remove(&file.path);
+        if file.origin != Origin::Derived {
+files.by_path.remove(&file.path);
+}
         files.by_id[file.id.0 as usize] = files.by_id[0].clone();
     }
 
