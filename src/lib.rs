@@ -6,6 +6,8 @@ mod analysis;
 mod cli;
 mod discover;
 mod extract;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod model;
 mod render;
 mod report;

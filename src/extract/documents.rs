@@ -54,16 +54,13 @@ impl Reader<'_> {
         if self.context.mode == Mode::Fence {
             return;
         }
-        if !error.past_limit && !is_native && placeholder::is_template(text) {
+        let line = &self.file.text[self.file.line_around(error.span.start as usize)];
+        if !error.past_limit && !is_native && (placeholder::is_template(text) || placeholder::holds(line)) {
             if names_kind || text.contains("tolerations") || text.contains("taints") {
                 self.skip("is a template; pipe its rendered output to `taintlint -`");
             }
         } else if names_kind || is_native || self.context.is_inventory || error.past_limit {
-            self.report(parse_error(
-                self.file.slice(self.file.span(self.file.line_around(error.span.start as usize))),
-                region,
-                error,
-            ));
+            self.report(parse_error(line, region, error));
         } else if text.contains("tolerations") || text.contains("taint") {
             self.skip("does not parse, and names no workload or pool kind");
         }

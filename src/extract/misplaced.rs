@@ -145,5 +145,5 @@ fn slipped_label(entry: &Entry, selector: Span) -> Finding {
     )
     .label("not part of the selector")
     .related(selector, "so this is empty")
-    .help("indent the label by two more spaces")
+    .help("indent the label two spaces further than `nodeSelector`")
 }

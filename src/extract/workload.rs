@@ -132,11 +132,13 @@ impl Reader<'_> {
         match row.layout {
             Layout::PodSpec => {}
             Layout::InlineAffinity => {
-                let inner = site
-                    .spec
-                    .entry("nodeAffinity")
-                    .map(|entry| Node::record(entry.key_span, [("nodeAffinity", entry.value.clone())]));
-                spec.entries.extend(inner.map(|value| Entry { key: "affinity".into(), key_span: value.span, value }));
+                let names = [("nodeAffinity", "nodeAffinity"), ("additionalPodAffinity", "podAffinity")];
+                let inner = names.into_iter().filter_map(|(own, usual)| Some((usual, site.spec.get(own)?.clone())));
+                spec.insert(Entry {
+                    key: "affinity".into(),
+                    key_span: site.key_span,
+                    value: Node::record(site.key_span, inner),
+                });
             }
             Layout::NoSelector => {
                 if let Some(entry) = spec.entries.iter_mut().find(|entry| entry.key == "nodeSelector") {
@@ -183,8 +185,14 @@ impl Reader<'_> {
                 for site in level.iter().filter(|_| !homes.iter().any(|home| *home == here)) {
                     let is_shared =
                         |entry: &Entry| entry.key == "nodeSelector" && row.shared_selector.as_deref() == Some(here);
-                    let entries: Vec<_> =
-                        site.spec.entries().iter().filter(|entry| entry.key != step && !is_shared(entry)).collect();
+                    // A custom resource may well have the lesser fields at a level of its own.
+                    let is_own = |entry: &Entry| row.served.is_none() && FIELDS[3..].contains(&&*entry.key);
+                    let entries: Vec<_> = site
+                        .spec
+                        .entries()
+                        .iter()
+                        .filter(|entry| entry.key != step && !is_shared(entry) && !is_own(entry))
+                        .collect();
                     strays.extend(self.strays_in(&entries, &format!("`{path}`"), row.served.is_some()));
                     self.lost_placement(site.spec, step);
                 }

@@ -145,8 +145,11 @@ impl HelmJob {
         let answers = questions.iter().zip(locations).zip(in_values).map(|((question, location), in_values)| {
             let template = location.template.and_then(|source| chart.template(source));
             let in_template = || template_line::find(rendered, question.span, template?, &chart.all_templates());
-            let found =
-                if question.is_about_position { in_template().or(in_values) } else { in_values.or_else(in_template) };
+            let by_action = || template_line::action_before(rendered, question.span, template?);
+            let found = match question.is_about_position {
+                true => in_template().or_else(by_action).or(in_values),
+                false => in_values.or_else(in_template),
+            };
             found
                 .or(template.map(|file| Span::whole_file(file.id)))
                 .unwrap_or_else(|| sources.span_of_path(&self.chart.join("Chart.yaml")))

@@ -177,7 +177,10 @@ impl Kustomization {
         let tree = match yaml::parse_first(Region::of(&file)) {
             Ok(tree) => tree?,
             Err(error) => {
-                return Some(Self { obstacle: Some((error.span, error.message, "mend the YAML on this line")), ..each });
+                return Some(Self {
+                    obstacle: Some((error.span, error.message, "mend the YAML on this line")),
+                    ..each
+                });
             }
         };
         // Flux has a kind of the same name.

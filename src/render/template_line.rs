@@ -97,3 +97,17 @@ pub fn find(rendered: &SourceFile, span: Span, template: &SourceFile, all: &[&Ar
         .map(|at| found.start as usize + at);
     Some(start.map_or(found, |start| source.span(start..start + piece.len())))
 }
+
+/// The one action that can have written a line which no template holds: it follows the nearest line above that one does.
+pub fn action_before(rendered: &SourceFile, span: Span, template: &SourceFile) -> Option<Span> {
+    let line = rendered.line_of(span.start as usize);
+    let above = (line.saturating_sub(REACH).max(1)..line).rev().filter_map(|each| rendered.line_span(each));
+    let anchor =
+        above.filter(|each| is_output(rendered.slice(*each))).find_map(|each| find(rendered, each, template, &[]))?;
+    let first = template.line_of(anchor.start as usize);
+    let following =
+        (first + 1..).map_while(|each| template.line_span(each)).take_while(|each| !is_output(template.slice(*each)));
+    let mut actions =
+        template.line_span(first).into_iter().chain(following).filter(|each| template.slice(*each).contains("indent "));
+    actions.next().filter(|_| actions.next().is_none())
+}

@@ -6,7 +6,7 @@ use super::{Scene, insertion};
 use crate::model::Fit;
 use crate::source::{Finding, Rule};
 
-pub(super) fn check(scene: &Scene<'_, '_>) -> Vec<Finding> {
+pub(super) fn check(scene: &Scene<'_, '_>, on_pods: &[(Option<usize>, Finding)]) -> Vec<Finding> {
     let cluster = scene.cluster;
     if !cluster.inventory.is_whole
         || !scene.has_every_workload
@@ -35,6 +35,11 @@ pub(super) fn check(scene: &Scene<'_, '_>) -> Vec<Finding> {
             class.sample().taints.iter().find(|taint| taint.blocks() && !tolerated.contains(&taint.identity()))?;
         Some((class, taint))
     });
+    // A pool that some pod fails to reach is that pod's finding.
+    let failed =
+        on_pods.iter().filter(|(_, finding)| matches!(finding.rule, Rule::Unschedulable | Rule::TolerationMismatch));
+    let explained: HashSet<_> = failed.flat_map(|(_, finding)| &finding.related).map(|(span, _)| *span).collect();
+    let idle = idle.filter(|(_, taint)| !explained.contains(&taint.span));
     let mut reported = HashSet::new();
     let findings = idle.filter(|(class, taint)| !class.sample().is_node || reported.insert(taint.identity())).map(
         |(class, taint)| {

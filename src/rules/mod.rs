@@ -117,7 +117,7 @@ pub fn check(scene: &Scene<'_, '_>) -> Vec<(Option<usize>, Finding)> {
             .map(move |finding| (Some(position), Finding { subject: Some(pod.workload.subject.clone()), ..finding }))
     });
     let mut findings: Vec<_> = on_pods.collect();
-    let others = [deprecated_key::in_commands(scene), manual_taint::check(scene), idle_pool::check(scene)];
+    let others = [deprecated_key::in_commands(scene), manual_taint::check(scene), idle_pool::check(scene, &findings)];
     findings.extend(others.into_iter().flatten().map(|finding| (None, finding)));
     findings
 }

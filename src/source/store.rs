@@ -131,8 +131,8 @@ impl Sources {
     pub fn forget(&self, file: &SourceFile) {
         let mut files = self.files_mut();
         if file.origin != Origin::Derived {
-files.by_path.remove(&file.path);
-}
+            files.by_path.remove(&file.path);
+        }
         files.by_id[file.id.0 as usize] = files.by_id[0].clone();
     }
 

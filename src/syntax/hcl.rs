@@ -12,6 +12,7 @@ use super::{Entry, Kind, Map, Node, SyntaxError, hcl_functions};
 use crate::source::{SourceFile, Span, Str};
 
 const MAX_NESTING: usize = 64;
+const MAX_REPEATED_KEYS: usize = 20;
 /// Bounds the work on one module, whatever its loops multiply to. Past it, values are unknown.
 const MAX_STEPS: usize = 1_000_000;
 const MAX_VALUE_SIZE: usize = 100_000;
@@ -29,10 +30,31 @@ pub fn parse(file: &SourceFile) -> Result<Body, SyntaxError> {
             format!("it is nested deeper than the limit of {MAX_NESTING} levels"),
         ));
     }
-    hcl_edit::parser::parse_body(&file.text).map_err(|error| {
+    let mut text = std::borrow::Cow::Borrowed(file.text.as_str());
+    let mut repeats = 0;
+    loop {
+        let error = match hcl_edit::parser::parse_body(&text) {
+            Ok(body) => return Ok(body),
+            Err(error) => error,
+        };
         let at = error.location().offset().min(file.text.len().saturating_sub(1));
-        SyntaxError::new(file.span(at..at + 1), error.message())
-    })
+        repeats += 1;
+        match earlier_key(&text, at)
+            .filter(|_| error.message().contains("redefined object key") && repeats < MAX_REPEATED_KEYS)
+        {
+            Some(earlier) => text.to_mut().replace_range(earlier..=earlier, "_"),
+            None => return Err(SyntaxError::new(file.span(at..at + 1), error.message())),
+        }
+    }
+}
+
+/// Terraform lets the last of two equal keys win, but the parser refuses them. So the earlier one is given another name.
+fn earlier_key(text: &str, at: usize) -> Option<usize> {
+    let line_start = text.get(..at)?.rfind('\n')?;
+    let start = text[line_start..].split(['=', ':']).next()?.trim_end();
+    let is_whole_key = |(found, _): &(usize, &str)| text[found + start.len()..].starts_with([' ', '\t', '=', ':']);
+    let (found, _) = text[..line_start].rmatch_indices(start).find(is_whole_key)?;
+    Some(found + start.find(|c: char| c.is_ascii_alphabetic())?)
 }
 
 /// The files of one folder, with the values given to their variables.

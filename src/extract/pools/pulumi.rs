@@ -132,6 +132,7 @@ impl Reader<'_> {
                 Some((api_version, kind)) => (api_version.to_owned(), kind),
                 None => return,
             },
+            ["helm", ..] => return arguments.get("values").into_iter().for_each(|values| drop(self.fragment(values))),
             ["core", version, kind] => (version.to_owned(), kind),
             ["node", version, kind] => (format!("node.k8s.io/{version}"), kind),
             [group, version, kind] => (format!("{group}/{version}"), kind),

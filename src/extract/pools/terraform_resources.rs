@@ -77,7 +77,8 @@ impl Reader<'_> {
         let is_read = kind.is_some_and(|kind| POOL_TYPES.contains(&kind) || OTHER_TYPES.contains(&kind))
             || source.is_some_and(|source| {
                 is_eks_module(source)
-                    || source.contains("kubernetes-engine")
+                    || (source.contains("kubernetes-engine")
+                        && (!source.contains("//modules/") || source.ends_with("cluster")))
                     || block.body.attributes().any(|each| has_pools(&each.key))
             });
         if !is_read {
@@ -168,7 +169,7 @@ impl Reader<'_> {
             }
             Some(written) => {
                 let label = name.raw().unwrap_or_default();
-                if ["karpenter", "node", "provisioner"].iter().any(|word| label.contains(word)) {
+                if ["karpenter", "pool"].iter().any(|word| label.contains(word)) {
                     self.open_cluster(manifest.span, &cluster, format!("the manifest {label} comes from `{written}`"));
                 }
             }

@@ -1,0 +1,112 @@
+//! Inputs for the benchmark, the same on every run.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+const NODES_IN_A_POOL: usize = 10;
+const WORKLOADS_IN_A_FILE: usize = 10;
+
+/// As `kubectl get nodes -o json` prints it, where the list of images is most of the text.
+fn node(number: usize) -> Value {
+    let (name, pool) = (format!("node-{number}"), number / NODES_IN_A_POOL);
+    let image = |each: usize| json!({"names": [format!("registry.example.com/team/service-{each}@sha256:{:064x}", each * 7919), format!("registry.example.com/team/service-{each}:v1.{each}.0")], "sizeBytes": 100_000_000 + each});
+    let condition = |kind: &str| json!({"type": kind, "status": "False", "reason": "KubeletIsHealthy", "lastHeartbeatTime": "2026-01-01T00:00:00Z"});
+    let resources = json!({"cpu": "15890m", "memory": format!("{}Ki", 64_000_000 + number % 13), "pods": "110"});
+    let taints = if pool.is_multiple_of(4) {
+        json!([])
+    } else {
+        json!([{"key": "dedicated", "value": format!("pool-{pool}"), "effect": "NoSchedule"}])
+    };
+    json!({
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": name, "labels": {
+            "kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64", "pool": format!("pool-{pool}"),
+            "topology.kubernetes.io/zone": format!("zone-{}", number % 3), "node.kubernetes.io/instance-type": "m7i.4xlarge",
+        }},
+        "spec": {"taints": taints},
+        "status": {
+            "allocatable": resources, "capacity": resources, "images": (0..65).map(image).collect::<Vec<_>>(),
+            "conditions": (["MemoryPressure", "DiskPressure", "PIDPressure", "Ready"].map(condition)),
+        },
+    })
+}
+
+/// Most pods go to one pool, some to one node and some anywhere. One in a hundred has a mistake.
+fn deployment(number: usize, nodes: usize) -> String {
+    let pool = number % (nodes / NODES_IN_A_POOL);
+    let value = if number % 100 == 57 { format!("Pool-{pool}") } else { format!("pool-{pool}") };
+    let toleration = if pool.is_multiple_of(4) {
+        String::new()
+    } else {
+        format!("      tolerations:\n        - {{key: dedicated, value: {value}, effect: NoSchedule}}\n")
+    };
+    let apart = format!(
+        "      affinity:\n        podAntiAffinity:\n          requiredDuringSchedulingIgnoredDuringExecution:\n            - {{topologyKey: kubernetes.io/hostname, labelSelector: {{matchLabels: {{app: app-{number}}}}}}}\n"
+    );
+    let placement = match number / 7 % 10 {
+        0 | 1 => String::new(),
+        2 => format!(
+            "      nodeSelector: {{kubernetes.io/hostname: node-{}}}\n{toleration}",
+            pool * NODES_IN_A_POOL + number % 3
+        ),
+        3 => format!("      nodeSelector: {{pool: pool-{pool}}}\n{toleration}{apart}"),
+        _ => format!("      nodeSelector: {{pool: pool-{pool}}}\n{toleration}"),
+    };
+    format!(
+        "---\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: app-{number}\n  namespace: team-{pool}\nspec:\n  replicas: 3\n  selector:\n    \
+         matchLabels: {{app: app-{number}}}\n  template:\n    metadata:\n      labels: {{app: app-{number}}}\n    spec:\n{placement}      containers:\n        \
+         - name: app\n          image: registry.example.com/app:{number}\n          resources:\n            requests: {{cpu: 500m, memory: 1Gi}}\n"
+    )
+}
+
+pub fn cluster(folder: &Path, nodes: usize, workloads: usize) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut dump = BufWriter::new(File::create(folder.join("nodes.json"))?);
+    write!(dump, "{{\"apiVersion\": \"v1\", \"items\": [")?;
+    (0..nodes).try_for_each(|number| write!(dump, "{}\n{:#}", if number == 0 { "" } else { "," }, node(number)))?;
+    writeln!(dump, "], \"kind\": \"List\"}}")?;
+    dump.flush()?;
+    for file in 0..workloads / WORKLOADS_IN_A_FILE {
+        let team = folder.join(format!("manifests/team-{}", file / 50));
+        fs::create_dir_all(&team)?;
+        let text: String =
+            (0..WORKLOADS_IN_A_FILE).map(|each| deployment(file * WORKLOADS_IN_A_FILE + each, nodes)).collect();
+        fs::write(team.join(format!("apps-{file}.yaml")), text)?;
+    }
+    Ok(())
+}
+
+/// Like a GitOps repository: many small files, and most of the bytes in schemas and dashboards.
+pub fn repository(folder: &Path) -> io::Result<()> {
+    for number in 0..400 {
+        let app = folder.join(format!("apps/app-{number}"));
+        fs::create_dir_all(&app)?;
+        let object = |version: &str, kind: &str, rest: &str| {
+            format!("apiVersion: {version}\nkind: {kind}\nmetadata:\n  name: app-{number}\n{rest}")
+        };
+        fs::write(app.join("deployment.yaml"), deployment(number, 100))?;
+        fs::write(app.join("service.yaml"), object("v1", "Service", "spec:\n  ports:\n    - port: 80\n"))?;
+        let dashboard = "    {\"title\": \"Requests\", \"type\": \"timeseries\"},\n".repeat(if number % 10 == 0 {
+            1000
+        } else {
+            5
+        });
+        fs::write(app.join("config.yaml"), object("v1", "ConfigMap", &format!("data:\n  panels: |\n{dashboard}")))?;
+        if number % 10 == 0 {
+            let schema: String = (0..2000)
+                .map(|field| {
+                    format!("  field{field}:\n    description: The tolerations of the pod.\n    type: string\n")
+                })
+                .collect();
+            fs::write(
+                app.join("crd.yaml"),
+                object("apiextensions.k8s.io/v1", "CustomResourceDefinition", &format!("spec:\n{schema}")),
+            )?;
+        }
+    }
+    Ok(())
+}

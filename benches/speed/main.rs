@@ -1,0 +1,95 @@
+//! `cargo bench` measures a generated repository and a large cluster. `cargo bench -- FOLDER` measures that folder.
+//!
+//! The commands of a comparison take turns, so that a busy machine slows both alike.
+
+#![expect(clippy::print_stdout, reason = "the figures are the output")]
+
+mod generate;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use wait4::Wait4;
+
+const TAINTLINT: &str = env!("CARGO_BIN_EXE_taintlint");
+
+struct Cost {
+    cpu_milliseconds: f64,
+    peak_mebibytes: f64,
+}
+
+fn run_once(folder: &Path, words: &[&str]) -> io::Result<Cost> {
+    let mut command = Command::new(words[0]);
+    command.args(&words[1..]).current_dir(folder).stdin(Stdio::null()).stdout(Stdio::null());
+    let usage =
+        command.spawn().map_err(|error| io::Error::other(format!("cannot run {}: {error}", words[0])))?.wait4()?;
+    if !matches!(usage.status.code(), Some(0 | 1)) {
+        return Err(io::Error::other(format!("{} failed: {}", words.join(" "), usage.status)));
+    }
+    let cpu = usage.rusage.utime + usage.rusage.stime;
+    Ok(Cost {
+        cpu_milliseconds: cpu.as_secs_f64() * 1e3,
+        peak_mebibytes: usage.rusage.maxrss as f64 / f64::from(1 << 20),
+    })
+}
+
+/// The median CPU time and the highest peak of memory, for each command.
+fn measure<const N: usize>(rounds: usize, commands: [(&Path, &[&str]); N]) -> io::Result<[Cost; N]> {
+    let mut costs: [Vec<Cost>; N] = std::array::from_fn(|_| Vec::new());
+    for _ in 0..rounds {
+        for (each, (folder, words)) in costs.iter_mut().zip(commands) {
+            each.push(run_once(folder, words)?);
+        }
+    }
+    Ok(costs.map(|mut runs| {
+        runs.sort_by(|one, other| one.cpu_milliseconds.total_cmp(&other.cpu_milliseconds));
+        Cost {
+            peak_mebibytes: runs.iter().map(|run| run.peak_mebibytes).fold(0.0, f64::max),
+            ..runs.swap_remove(rounds / 2)
+        }
+    }))
+}
+
+fn against_ripgrep(title: &str, folder: &Path) -> io::Result<()> {
+    let [own, ripgrep] =
+        measure(31, [(folder, &[TAINTLINT, "--no-render", "."]), (folder, &["rg", "-c", "tolerations", "."])])?;
+    let (own, ripgrep) = (own.cpu_milliseconds, ripgrep.cpu_milliseconds);
+    println!(
+        "{title}: {own:.1} ms of CPU, against {ripgrep:.1} ms for `rg -c tolerations`: {:.2} times",
+        own / ripgrep
+    );
+    Ok(())
+}
+
+fn scaling(scratch: &Path) -> io::Result<()> {
+    let (small, large) = (scratch.join("small"), scratch.join("large"));
+    generate::cluster(&small, 500, 5_000)?;
+    generate::cluster(&large, 5_000, 50_000)?;
+    let lint: &[&str] = &[TAINTLINT, "--inventory", "nodes.json", "manifests"];
+    let [small_cost, large_cost] = measure(7, [(&small, lint), (&large, lint)])?;
+    let dump = large.join("nodes.json").metadata()?.len() / 1_000_000;
+    println!(
+        "5,000 nodes ({dump} MB) and 50,000 workloads: {:.0} ms of CPU, against {:.0} ms for a tenth of both: {:.1} times; peak {:.0} MiB",
+        large_cost.cpu_milliseconds,
+        small_cost.cpu_milliseconds,
+        large_cost.cpu_milliseconds / small_cost.cpu_milliseconds,
+        large_cost.peak_mebibytes,
+    );
+    Ok(())
+}
+
+fn main() -> io::Result<()> {
+    if let Some(folder) = std::env::args().skip(1).find(|argument| !argument.starts_with('-')) {
+        return against_ripgrep(&folder, &PathBuf::from(&folder));
+    }
+    let scratch = tempfile::tempdir()?;
+    generate::repository(&scratch.path().join("repository"))?;
+    against_ripgrep("a generated repository", &scratch.path().join("repository"))?;
+    scaling(scratch.path())?;
+    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/example");
+    let [one_file] = measure(101, [(&example, &[TAINTLINT, "manifests/web.yaml"])])?;
+    println!("one file with its inventory: {:.1} ms of CPU", one_file.cpu_milliseconds);
+    println!("binary: {:.1} MB", Path::new(TAINTLINT).metadata()?.len() as f64 / 1e6);
+    Ok(())
+}

@@ -1,0 +1,6 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    taintlint::fuzzing::read("input.sh", bytes);
+    taintlint::fuzzing::read("input.md", bytes);
+});
