@@ -13,6 +13,7 @@ static OPTIONS: LazyLock<Options> = LazyLock::new(Options::default);
 pub fn read(name: &str, bytes: &[u8]) {
     let sources = Sources::new("/".into(), Default::default());
     let file = sources.add(format!("/{name}").into(), bytes.to_vec(), Origin::Stream);
+    crate::syntax::plain_yaml::compare_with_libyaml(crate::syntax::Region::of(&file));
     for usage in [Usage::Plain, Usage::Inventory] {
         let mut harvest = extract::read_file(&file, usage, &OPTIONS);
         extract::link(&mut harvest);

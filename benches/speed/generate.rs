@@ -29,7 +29,7 @@ fn node(number: usize) -> Value {
         }},
         "spec": {"taints": taints},
         "status": {
-            "allocatable": resources, "capacity": resources, "images": (0..65).map(image).collect::<Vec<_>>(),
+            "allocatable": resources, "capacity": resources, "images": (0..85).map(image).collect::<Vec<_>>(),
             "conditions": (["MemoryPressure", "DiskPressure", "PIDPressure", "Ready"].map(condition)),
         },
     })

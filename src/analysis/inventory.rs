@@ -9,6 +9,8 @@ use crate::extract::{self, FileKind, Harvest, Opening, Options, Usage};
 use crate::model::{ClusterId, Inventory, Pool, Settings};
 use crate::source::{Fatal, Level, Skipped, Sources, Str, paths};
 
+const MOST_HOMES: usize = 4;
+
 #[derive(Default)]
 pub struct Declared {
     pub inventories: Vec<Inventory>,
@@ -68,7 +70,7 @@ pub fn declare(given: &[PathBuf], sources: &Sources, options: &Options) -> Resul
             id.name = Str::default();
         }
     }
-    for (id, pools) in clusters_among(pools) {
+    for (id, pools) in clusters_among(pools, |_, _| 0) {
         let is_open = |opening: &Opening| {
             opening.cluster.as_ref().zip(id.as_ref()).is_none_or(|(own, id)| can_be_same(own, id))
                 && opening.unless.is_none_or(|wanted| !pools.iter().any(|pool| pool.provisioner == Some(wanted)))
@@ -97,6 +99,7 @@ fn read_path(
     } else {
         vec![path.to_owned()]
     };
+    files.sort();
     // A folder's documents and notes are not part of the cluster.
     files.retain(|file| !is_folder || FileKind::of_name(file) != Some(FileKind::Markdown));
     let mut all = Harvest::default();
@@ -147,8 +150,10 @@ fn can_be_same(one: &ClusterId, other: &ClusterId) -> bool {
         || (one.scope == other.scope && (one.name == other.name || one.name.is_empty() || other.name.is_empty()))
 }
 
-/// Splits pools by cluster. The id is `None` where there is just one. Pools that name no cluster go to each.
-pub fn clusters_among(pools: Vec<Pool>) -> Vec<(Option<ClusterId>, Vec<Pool>)> {
+/// Splits pools by cluster. The id is `None` where there is just one.
+///
+/// A pool that names no cluster joins those that are nearest to it. Where many are as near, such pools make one of their own.
+fn clusters_among(pools: Vec<Pool>, nearness: impl Fn(&Pool, &Pool) -> usize) -> Vec<(Option<ClusterId>, Vec<Pool>)> {
     let ids: BTreeSet<&ClusterId> = pools.iter().filter_map(|pool| pool.cluster.as_ref()).collect();
     let has_named_twin = |id: &ClusterId| {
         id.name.is_empty()
@@ -180,10 +185,20 @@ pub fn clusters_among(pools: Vec<Pool>) -> Vec<(Option<ClusterId>, Vec<Pool>)> {
             !rivals.iter().any(|rival| rival.family == own.family)
         }
     };
-    let members = |id: &ClusterId| {
-        pools.iter().filter(|pool| pool.cluster.as_ref().is_none_or(|own| belongs(own, id))).cloned().collect()
-    };
-    rivals.iter().map(|id| (Some((*id).clone()), members(id))).collect()
+    let samples: Vec<&Pool> =
+        rivals.iter().filter_map(|id| pools.iter().find(|pool| pool.cluster.as_ref() == Some(id))).collect();
+    let mut clusters: Vec<_> =
+        rivals.iter().map(|id| (Some((*id).clone()), Vec::new())).chain([(None, Vec::new())]).collect();
+    for pool in &pools {
+        let fitting = (0..rivals.len()).filter(|&at| pool.cluster.as_ref().is_none_or(|own| belongs(own, rivals[at])));
+        let ranked: Vec<_> = fitting.map(|at| (nearness(pool, samples[at]), at)).collect();
+        let best = ranked.iter().map(|(rank, _)| *rank).max();
+        let nearest: Vec<usize> = ranked.iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, at)| *at).collect();
+        let homes = if nearest.len() > MOST_HOMES && best > Some(0) { vec![rivals.len()] } else { nearest };
+        homes.into_iter().for_each(|at| clusters[at].1.push(pool.clone()));
+    }
+    clusters.retain(|(_, pools)| !pools.is_empty());
+    clusters
 }
 
 /// The partial inventories that pools from the linted files make.
@@ -193,7 +208,10 @@ pub fn found(pools: Vec<Pool>, sources: &Sources) -> Vec<Inventory> {
         (true, _) => paths::relative(&id.scope, &sources.working_folder).into(),
         _ => format!("{} in {}", id.name, sources.name_of(&id.scope)).into(),
     };
-    clusters_among(pools)
+    let nearness = |one: &Pool, other: &Pool| {
+        paths::shared_depth(&sources.get(one.span.file).path, &sources.get(other.span.file).path)
+    };
+    clusters_among(pools, nearness)
         .into_iter()
         .map(|(id, pools)| Inventory { name: id.map(name), ..Inventory::new(pools, Settings::default()) })
         .collect()

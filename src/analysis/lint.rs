@@ -1,15 +1,12 @@
 //! Runs the rules over a project, and settles which findings are shown and at what level.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::scopes::Scope;
 use super::{Project, suppression};
 use crate::discover::RuleLevel;
-use crate::model::{Fit, Role};
-use crate::rules::{self, Scene};
-use crate::schedule::Cluster;
+use crate::model::Role;
 use crate::source::{Finding, Level, Rule, Skipped};
 
 /// `--select` and `--ignore`.
@@ -76,46 +73,6 @@ impl Project {
         Outcome { findings: self.in_order(findings), summary }
     }
 
-    fn judge(&self, rivals: &[Scope]) -> Vec<Finding> {
-        let harvest = &self.reading.harvest;
-        let mut found: Vec<(Option<usize>, Finding)> = Vec::new();
-        let mut is_admitted = vec![false; rivals[0].workloads.len()];
-        for scope in rivals {
-            let cluster = Cluster::new(&scope.inventory, &self.workloads_of(scope), &self.additions_of(scope));
-            let commands: Vec<_> = scope.commands.iter().map(|&position| &harvest.commands[position]).collect();
-            let names_only_folders = self.inputs.named.iter().all(|path| path.is_dir());
-            let has_every_workload = !self.reading.lacks_renders
-                && scope.home.as_ref().map_or(names_only_folders, |home| self.inputs.covers(home))
-                && !harvest.findings.iter().any(|finding| finding.rule == Rule::ParseError)
-                && !harvest
-                    .skipped
-                    .iter()
-                    .any(|skipped| skipped.reason.contains("template") || skipped.reason.contains("known workload"));
-            let spare_pools = if scope.inventory.is_declared { &harvest.pools[..] } else { &[] };
-            let scene = Scene {
-                cluster: &cluster,
-                sources: &self.sources,
-                commands: &commands,
-                spare_pools,
-                has_every_workload,
-            };
-            let name = |finding: &Finding| scope.inventory.name.clone().filter(|_| finding.rule.needs_inventory());
-            found.extend(
-                rules::check(&scene)
-                    .into_iter()
-                    .map(|(pod, finding)| (pod, Finding { cluster: name(&finding), ..finding })),
-            );
-            for (is_admitted, pod) in is_admitted.iter_mut().zip(&cluster.pods).filter(|_| rivals.len() > 1) {
-                *is_admitted = *is_admitted || cluster.can_run(pod) != Fit::No;
-            }
-        }
-        if rivals.len() > 1 {
-            among_rivals(found, rivals.len(), &is_admitted)
-        } else {
-            found.into_iter().map(|(_, finding)| finding).collect()
-        }
-    }
-
     /// Sorts by place, and keeps one finding for one mistake, however many renders or pods show it.
     fn in_order(&self, mut findings: Vec<Finding>) -> Vec<Finding> {
         findings.sort_by_cached_key(|finding| {
@@ -179,25 +136,4 @@ impl Project {
             ..Summary::default()
         }
     }
-}
-
-/// Where a workload may go to any of several clusters, only what holds in all of them is sure.
-fn among_rivals(found: Vec<(Option<usize>, Finding)>, rivals: usize, is_admitted: &[bool]) -> Vec<Finding> {
-    let mut counts = HashMap::new();
-    found.iter().for_each(|(pod, finding)| *counts.entry((*pod, finding.rule, finding.span)).or_insert(0) += 1);
-    let mut seen = HashSet::new();
-    let kept = found.into_iter().filter_map(|(pod, finding)| match (finding.rule, pod) {
-        (Rule::Unschedulable, Some(position)) => {
-            seen.insert((pod, finding.rule, Default::default())).then(|| match is_admitted[position] {
-                true => finding
-                    .level(Level::Note)
-                    .note("another cluster may admit it; say which one it goes to under `clusters` in the config"),
-                false => finding,
-            })
-        }
-        (rule, Some(_)) if counts[&(pod, rule, finding.span)] < rivals => None,
-        (Rule::IdlePool, None) => Some(finding),
-        (rule, _) => seen.insert((pod, rule, finding.span)).then_some(finding),
-    });
-    kept.collect()
 }

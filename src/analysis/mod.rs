@@ -4,6 +4,7 @@ mod baseline;
 mod fix;
 mod inputs;
 mod inventory;
+mod judging;
 mod lint;
 mod placement;
 mod project;

@@ -92,14 +92,12 @@ impl Project {
         }
     }
 
-    pub(super) fn workloads_of(&self, scope: &Scope) -> Vec<&Workload> {
-        scope.workloads.iter().map(|&position| &self.reading.harvest.workloads[position]).collect()
-    }
-
     /// The workloads that have a verdict: no fragments, and no pods that have ended.
     pub(super) fn judged_workloads_of(&self, scope: &Scope) -> Vec<&Workload> {
-        self.workloads_of(scope)
-            .into_iter()
+        scope
+            .workloads
+            .iter()
+            .map(|&position| &self.reading.harvest.workloads[position])
             .filter(|workload| workload.role == Role::Whole && !workload.is_finished)
             .collect()
     }

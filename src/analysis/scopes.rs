@@ -11,7 +11,7 @@ use crate::discover::{self, ClusterConfig, Config, Globs};
 use crate::extract::{self, Harvest, Options};
 use crate::model::{Inventory, Pool};
 use crate::render::Recipe;
-use crate::source::{Fatal, FileId, Skipped, Sources, words};
+use crate::source::{Fatal, FileId, Skipped, Sources, paths, words};
 
 const INVENTORY_NAMES: [&str; 2] = ["cluster-taints.yaml", "cluster-taints.yml"];
 
@@ -48,7 +48,8 @@ pub struct Declarations<'a> {
     chosen: Option<usize>,
     config_folder: PathBuf,
     rest: Harvest,
-    nearest: HashMap<PathBuf, Option<PathBuf>>,
+    /// The inventory that governs each of these folders, and all below it.
+    nearest: HashMap<PathBuf, PathBuf>,
 }
 
 impl<'a> Declarations<'a> {
@@ -95,10 +96,13 @@ impl<'a> Declarations<'a> {
         for folder in
             inputs.named.iter().filter_map(|path| if path.is_dir() { Some(path.as_path()) } else { path.parent() })
         {
-            if let Some(path) = all.nearest_file(folder, sources) {
+            if let Some(path) = discover::nearest(&INVENTORY_NAMES, folder, &sources.working_folder) {
+                all.nearest.insert(folder.to_owned(), path.clone());
                 all.declare(Choice::Nearest(path.clone()), &[path], None, sources, options)?;
             }
         }
+        let below = inputs.files.iter().filter(|path| INVENTORY_NAMES.contains(&paths::file_name(path)));
+        all.nearest.extend(below.filter_map(|path| Some((path.parent()?.to_owned(), path.clone()))));
         Ok(all)
     }
 
@@ -130,11 +134,6 @@ impl<'a> Declarations<'a> {
         (!self.inventories.is_empty()).then(|| (self.inventories.into_values().flatten().collect(), self.rest.skipped))
     }
 
-    fn nearest_file(&mut self, folder: &Path, sources: &Sources) -> Option<PathBuf> {
-        let find = || discover::nearest(&INVENTORY_NAMES, folder, &sources.working_folder);
-        self.nearest.entry(folder.to_owned()).or_insert_with(find).clone()
-    }
-
     fn declared_choices(
         &mut self,
         path: &Path,
@@ -161,7 +160,12 @@ impl<'a> Declarations<'a> {
             None => {}
         }
         // One that lies below the given paths was linted as a file too, and its faults are findings.
-        let nearest = path.parent().and_then(|folder| self.nearest_file(folder, sources));
+        let nearest = path
+            .ancestors()
+            .skip(1)
+            .take_while(|_| !self.nearest.is_empty())
+            .find_map(|folder| self.nearest.get(folder))
+            .cloned();
         let is_sound = |path: &PathBuf| {
             self.declare(Choice::Nearest(path.clone()), std::slice::from_ref(path), None, sources, options).is_ok()
         };

@@ -17,7 +17,7 @@ const DOWNLOADS: [&str; 4] = ["node_modules", ".terraform", ".venv", ".terragrun
 
 #[derive(Default)]
 pub struct Walk {
-    /// Sorted, and each of a type that is read.
+    /// Each of a type that is read.
     pub files: Vec<PathBuf>,
     pub skipped: Vec<(PathBuf, String)>,
     links: Vec<PathBuf>,
@@ -65,7 +65,7 @@ pub fn walk(folder: &Path, excludes: &Globs, working_folder: &Path) -> Walk {
             Err(_) => found.skipped.push((link, "is a link that leads nowhere".to_owned())),
         }
     }
-    found.files.sort();
+
     found
 }
 
@@ -77,10 +77,15 @@ fn ignore_file(folder: &Path, name: &str) -> Option<Gitignore> {
 
 /// `rules` are the ignore files above, from the nearest.
 fn visit(folder: &Path, rules: &[&Gitignore], excludes: &Globs) -> Walk {
-    let own = ignore_file(folder, ".gitignore");
+    let entries: Vec<_> = WalkDir::new(folder).min_depth(1).max_depth(1).into_iter().collect();
+    let own = entries
+        .iter()
+        .flatten()
+        .find(|entry| entry.file_name() == ".gitignore")
+        .and_then(|_| ignore_file(folder, ".gitignore"));
     let rules: Vec<&Gitignore> = own.iter().chain(rules.iter().copied()).collect();
     let (mut found, mut folders) = (Walk::default(), Vec::new());
-    for entry in WalkDir::new(folder).min_depth(1).max_depth(1) {
+    for entry in entries {
         let (kind, path) = match entry {
             Ok(entry) => (entry.file_type(), entry.into_path()),
             Err(error) => {

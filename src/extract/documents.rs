@@ -19,7 +19,8 @@ impl Reader<'_> {
 
     fn parse_document(&mut self, document: &Document<'_>) {
         let text = document.region.text;
-        let can_matter = self.context.is_inventory || relevance::can_matter(text, &self.options.kinds);
+        let can_matter =
+            self.context.is_inventory || relevance::can_matter(text, &self.options.kinds) || self.is_native_inventory();
         if !can_matter && !self.options.parses_everything {
             return;
         }
@@ -28,7 +29,11 @@ impl Reader<'_> {
         // Only a `List` may be taken apart while it is parsed: a custom resource can have `items` too.
         let is_list = text.len() > 1 << 16 && relevance::top_kind(text).is_none_or(|kind| kind.ends_with("List"));
         let mut each_item = |item: Node| self.document(&item);
-        match document.parse(is_list.then_some(&mut each_item)) {
+        let parsed = document.parse(is_list.then_some(&mut each_item));
+        let pasted = parsed.iter().flatten().filter(|_| !text.is_ascii()).find_map(|root| {
+            if root.raw().is_some() { with_pasted_space(root.span, root.raw()?) } else { pasted_key(root) }
+        });
+        match pasted.map_or(parsed, |span| Err(SyntaxError::new(span, "YAML does not take this for a space"))) {
             Ok(Some(root)) => {
                 let is_export = root.entry("items").is_some();
                 self.document(&root);
@@ -73,6 +78,16 @@ impl Reader<'_> {
             _ => self.options.kinds.has_kind(kind) || POOL_KINDS.contains(&kind) || kind == "HelmRelease",
         }
     }
+}
+
+/// A line that is indented with non-breaking spaces still parses, as a key of some other map.
+fn pasted_key(node: &Node) -> Option<Span> {
+    let mut indented = node.entries().iter().filter(|entry| entry.key.starts_with('\u{a0}'));
+    indented.next().map(|entry| entry.key_span).or_else(|| node.children().find_map(pasted_key))
+}
+
+fn with_pasted_space(span: Span, text: &str) -> Option<Span> {
+    text.contains(":\u{a0}").then_some(span)
 }
 
 fn parse_error(line: &str, region: Region<'_>, error: SyntaxError) -> Finding {

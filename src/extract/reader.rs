@@ -37,6 +37,8 @@ pub struct Context {
     /// The file was given as an inventory.
     pub is_inventory: bool,
     pub template: Option<Box<str>>,
+    /// How many scripts this text lies inside.
+    pub nesting: usize,
     /// For objects that name none.
     pub namespace: Option<Str>,
 }
@@ -58,6 +60,7 @@ impl<'a> Reader<'a> {
             is_editable: true,
             is_inventory: false,
             template: None,
+            nesting: 0,
             namespace: None,
         };
         Self { file, options, harvest: Harvest::default(), context }

@@ -8,28 +8,28 @@ use super::Kinds;
 use super::manifest::{INERT_KINDS, OTHER_KINDS};
 use super::pools::POOL_KINDS;
 
-/// Words without which a document of no known kind gives nothing. First letters are left out, for their case varies.
-const NEEDLES: [&str; 13] = [
-    "oleration",
-    "aint",
+/// Words without which a document gives nothing: 4 for a kind that is not known, 6 for a kustomization, all for no kind.
+const NEEDLES: [&str; 16] = [
+    "olerations",
+    " taint",
+    "-taints",
+    "node-selector",
     "odeSelector",
     "ffinity",
+    "aint",
     "node-label",
-    "node-selector",
     "nodeLabels",
     "pools",
     "odegroup",
-    "odePool",
     "vmSize",
     "machine",
-    "role",
+    "address",
+    "runtime",
+    "format_version",
 ];
-const PULUMI_AND_TERRAFORM: [&str; 2] = ["runtime", "format_version"];
 
-static FINDERS: LazyLock<Vec<Finder<'static>>> =
-    LazyLock::new(|| NEEDLES.iter().chain(&PULUMI_AND_TERRAFORM).map(Finder::new).collect());
+static FINDERS: LazyLock<Vec<Finder<'static>>> = LazyLock::new(|| NEEDLES.iter().map(Finder::new).collect());
 static KIND: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("kind"));
-static TOP_KIND: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\nkind:"));
 
 fn word_after_colon(rest: &str) -> Option<&str> {
     let rest = rest
@@ -39,13 +39,34 @@ fn word_after_colon(rest: &str) -> Option<&str> {
     Some(&rest[..rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len())])
 }
 
-/// The kind, if a line at the left margin states it plainly and no other line there does.
+/// The kind of a manifest whose lines at the left margin are all plain, so that no other spelling can override it.
 pub fn top_kind(text: &str) -> Option<&str> {
-    let later = TOP_KIND.find_iter(text.as_bytes()).map(|at| at + 1);
-    let mut starts = text.starts_with("kind:").then_some(0).into_iter().chain(later);
-    let (start, None) = (starts.next()?, starts.next()) else { return None };
-    let line = text[start + "kind:".len()..].lines().next()?.trim().trim_matches(['"', '\'']);
-    (!line.is_empty() && line.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(line)
+    let (mut kind, mut has_version, mut has_key) = (None, false, false);
+    for start in std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)) {
+        match text.as_bytes().get(start) {
+            None | Some(b'#' | b'\n' | b'\r') => continue,
+            Some(b' ' | b'-') if has_key => continue,
+            _ => {}
+        }
+        let line = text[start..].lines().next()?;
+        let Some((key, value)) = line.split_once(':').filter(|(key, _)| is_word(key)) else {
+            if line.trim_start().starts_with('#') || line.trim().is_empty() {
+                continue;
+            }
+            return None;
+        };
+        let value = value.split(" #").next()?.trim().trim_matches(['"', '\'']);
+        has_key = true;
+        has_version |= key == "apiVersion" && value.starts_with(char::is_alphanumeric);
+        if key == "kind" && kind.replace(value).is_some() {
+            return None;
+        }
+    }
+    kind.filter(|kind| has_version && is_word(kind))
+}
+
+fn is_word(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 /// Every word that follows a `kind:`, at any depth.
@@ -53,29 +74,25 @@ pub fn named_kinds(text: &str) -> impl Iterator<Item = &str> {
     KIND.find_iter(text.as_bytes()).filter_map(|at| word_after_colon(&text[at + "kind".len()..]))
 }
 
-pub fn is_inert(kind: &str) -> bool {
-    INERT_KINDS.contains(&kind.strip_suffix("List").unwrap_or(kind))
-}
-
 pub fn can_matter(text: &str, kinds: &Kinds) -> bool {
     let has_needle = |count: usize| FINDERS[..count].iter().any(|finder| finder.find(text.as_bytes()).is_some());
     // An escape can spell any word.
-    let has_escape = || {
-        memchr::memchr_iter(b'\\', text.as_bytes())
-            .any(|at| matches!(text.as_bytes().get(at + 1), Some(b'x' | b'u' | b'U' | b'\n' | b'\r')))
+    let is_escape = |at: usize| matches!(text.as_bytes().get(at + 1), Some(b'x' | b'u' | b'U' | b'\n' | b'\r'));
+    let has_escape = || memchr::memchr_iter(b'\\', text.as_bytes()).any(is_escape);
+    let is_known = |kind: &str| {
+        kind.is_empty() || kinds.has_kind(kind) || POOL_KINDS.contains(&kind) || OTHER_KINDS.contains(&kind)
     };
     match top_kind(text) {
-        Some(kind) if is_inert(kind) => false,
-        Some(kind)
-            if kinds.has_kind(kind)
-                || POOL_KINDS.contains(&kind)
-                || OTHER_KINDS.contains(&kind)
-                || kind.ends_with("List") =>
-        {
-            true
+        Some(kind) if INERT_KINDS.contains(&kind) => false,
+        Some(kind) if is_known(kind) => true,
+        Some(kind) if kind.strip_suffix("List").is_some_and(|item| INERT_KINDS.contains(&item)) => {
+            named_kinds(text).any(is_known) || has_needle(4)
         }
-        // Without an `apiVersion` it is no manifest, and may be any other source.
-        Some(_) if text.starts_with("apiVersion:") || text.contains("\napiVersion:") => has_needle(6) || has_escape(),
-        _ => KIND.find(text.as_bytes()).is_some() || has_needle(FINDERS.len()) || has_escape(),
+        Some(kind) => {
+            kind.ends_with("List")
+                || has_needle(if matches!(kind, "Kustomization" | "Component") { 6 } else { 4 })
+                || has_escape()
+        }
+        None => KIND.find(text.as_bytes()).is_some() || has_needle(FINDERS.len()) || has_escape(),
     }
 }

@@ -68,7 +68,11 @@ pub fn names_pools_of(key: &str) -> Option<Provisioner> {
 
 /// Today's name for a label that has an old alias.
 pub fn canonical(key: &str) -> &str {
-    if key.contains("beta.") { TABLE.aliases.get(key).map_or(key, String::as_str) } else { key }
+    if key.starts_with("beta.") || key.starts_with("failure-domain.") {
+        TABLE.aliases.get(key).map_or(key, String::as_str)
+    } else {
+        key
+    }
 }
 
 pub fn replacement(key: &str) -> Option<&'static str> {

@@ -25,6 +25,8 @@ const OTHER_FILES: [&str; 10] = [
 ];
 const PLUGIN_FILES: [&str; 6] = ["path", "paths[]", "files[]", "envs[]", "replacements[].path", "targetFilePath"];
 
+const OUTSIDE_HELP: &str = "move it inside, or pipe `kustomize build` to `taintlint -`";
+
 pub fn is_kustomization(path: &Path) -> bool {
     NAMES.contains(&paths::file_name(path))
 }
@@ -52,6 +54,7 @@ struct Kustomization {
     inputs: Vec<Input>,
     obstacle: Option<(Span, String, &'static str)>,
     has_transformers: bool,
+    references: Vec<(Span, PathBuf)>,
 }
 
 /// A kustomization that no other uses, with everything that it reaches.
@@ -61,12 +64,17 @@ pub struct Overlay {
     pub layers: Vec<Layer>,
     /// Something may change the placement of its resources.
     pub changes_resources: bool,
+    references: Vec<(Span, PathBuf)>,
     obstacle: Option<(Span, String, &'static str)>,
 }
 
 impl Overlay {
-    pub fn obstacle(&self) -> Option<Failure> {
-        self.obstacle.clone().map(|(span, cause, help)| Failure::new(span, cause, help))
+    pub fn obstacle(&self, sources: &Sources) -> Option<Failure> {
+        let root = paths::repository_root(self.file.folder(), &sources.working_folder);
+        let escape = || self.references.iter().find(|(_, path)| !paths::is_inside(path, &root));
+        let escape =
+            || escape().map(|(span, _)| Failure::new(*span, "a link leads outside the repository", OUTSIDE_HELP));
+        self.obstacle.clone().map(|(span, cause, help)| Failure::new(span, cause, help)).or_else(escape)
     }
 
     pub fn resources(&self) -> impl Iterator<Item = &PathBuf> {
@@ -113,6 +121,7 @@ impl Kustomizations {
                         file: each.file.clone(),
                         layers: Vec::new(),
                         changes_resources: false,
+                        references: Vec::new(),
                         obstacle: None,
                     };
                     let mut seen = BTreeSet::new();
@@ -133,6 +142,7 @@ impl Kustomizations {
         let Some(each) = self.by_folder.get(folder).filter(|_| seen.insert(folder.clone())) else { return };
         overlay.obstacle = overlay.obstacle.take().or(each.obstacle.clone());
         overlay.changes_resources |= each.has_transformers;
+        overlay.references.extend_from_slice(&each.references);
         for input in &each.inputs {
             match input {
                 Input::Folder(inner) => self.gather(inner, overlay, seen),
@@ -173,6 +183,7 @@ impl Kustomization {
             inputs: Vec::new(),
             obstacle: None,
             has_transformers: false,
+            references: Vec::new(),
         };
         let tree = match yaml::parse_first(Region::of(&file)) {
             Ok(tree) => tree?,
@@ -190,16 +201,16 @@ impl Kustomization {
         let tree = respelt(&tree);
         let root = paths::repository_root(file.folder(), &sources.working_folder);
         for reference in ["resources[]", "bases[]", "components[]"].iter().flat_map(|field| tree.each(field)) {
-            let input = each
-                .resolve(reference, file.folder(), &root)
-                .map(|path| if path.is_dir() { Input::Folder(path) } else { Input::Layer(Layer::Resource(path)) });
+            let input = each.resolve(reference, file.folder(), &root).map(|(path, is_folder)| {
+                if is_folder { Input::Folder(path) } else { Input::Layer(Layer::Resource(path)) }
+            });
             each.inputs.extend(input);
         }
         for patch in PATCH_FIELDS.iter().flat_map(|field| tree.each(field)) {
             let written = patch.get("path").or(patch.get("patch")).unwrap_or(patch);
             let is_inline = patch.get("path").is_none()
                 && (patch.is_map() || written.raw().is_some_and(|text| text.contains(['\n', '{'])));
-            let path = if is_inline { None } else { each.resolve(written, file.folder(), &root) };
+            let path = if is_inline { None } else { each.resolve(written, file.folder(), &root).map(|(path, _)| path) };
             each.inputs.push(Input::Layer(Layer::Patch {
                 path,
                 text: is_inline.then(|| written.clone()),
@@ -231,28 +242,31 @@ impl Kustomization {
         self.inputs.iter().filter_map(|input| if let Input::Folder(folder) = input { Some(folder) } else { None })
     }
 
-    fn resolve(&mut self, reference: &Node, folder: &Path, root: &Path) -> Option<PathBuf> {
+    /// The path, and whether it is a folder.
+    fn resolve(&mut self, reference: &Node, folder: &Path, root: &Path) -> Option<(PathBuf, bool)> {
         let written = reference.raw().filter(|written| !written.is_empty() && !reference.is_null())?;
         // A generator writes `key=path`.
         let local =
             written.split_once('=').filter(|(key, _)| !key.contains(['/', '?'])).map_or(written, |(_, path)| path);
         let (path, shown) = (paths::normalize(&folder.join(local)), words::clip(local, 100));
-        let (cause, help) = match () {
-            () if is_remote(local) => (
+        let kind =
+            (!is_remote(local) && path.starts_with(root)).then(|| path.metadata().map(|metadata| metadata.file_type()));
+        let (cause, help) = match kind {
+            None if is_remote(local) => (
                 format!("{shown} is remote"),
                 "copy it into the repository, or pipe `kustomize build` to `taintlint -`; taintlint never downloads",
             ),
-            () if !path.exists() => {
+            Some(Err(_)) => {
                 (format!("{shown} does not exist"), "mend the path, or create the file before taintlint runs")
             }
-            () if !paths::is_inside(&path, root) => (
-                format!("{shown} lies outside the repository"),
-                "move it inside, or pipe `kustomize build` to `taintlint -`",
-            ),
-            () if !path.is_dir() && !path.is_file() => {
+            None => (format!("{shown} lies outside the repository"), OUTSIDE_HELP),
+            Some(Ok(kind)) if !kind.is_dir() && !kind.is_file() => {
                 (format!("{shown} is not a regular file"), "name a file or a folder")
             }
-            () => return Some(path),
+            Some(Ok(kind)) => {
+                self.references.push((reference.span, path.clone()));
+                return Some((path, kind.is_dir()));
+            }
         };
         self.obstacle.get_or_insert((reference.span, cause, help));
         None
@@ -264,7 +278,7 @@ impl Kustomization {
         self.has_transformers = true;
         let inline = reference.raw().filter(|text| text.contains('\n'));
         let path = if inline.is_some() { None } else { self.resolve(reference, own.folder(), root) };
-        let file = path.as_ref().and_then(|path| sources.read(path).ok());
+        let file = path.and_then(|(path, _)| sources.read(&path).ok());
         let Some(region) =
             inline.map(|text| Region::of_string(&own, reference.span, text)).or(file.as_deref().map(Region::of))
         else {

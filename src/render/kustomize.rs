@@ -9,7 +9,7 @@ use crate::source::{Origin, Sources, Span};
 
 impl Overlay {
     pub fn build(&self, timeout: Duration, sources: &Sources) -> Result<Rendered, Failure> {
-        if let Some(failure) = self.obstacle() {
+        if let Some(failure) = self.obstacle(sources) {
             return Err(failure);
         }
         let run = |program: &str, verb: &str| {

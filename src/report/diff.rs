@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use similar::TextDiff;
+use diffy::DiffOptions;
 
 use super::escape;
 use crate::source::SourceFile;
@@ -13,16 +13,13 @@ pub fn write_diff(out: &mut dyn Write, file: &SourceFile, new: &str) -> io::Resu
     let radius = usize::from(
         !file.text.contains("Secret\n") && !file.text.contains("Secret\r") && !file.text.contains("Secret\""),
     );
-    let diff = TextDiff::from_lines(file.text.as_str(), new)
-        .unified_diff()
-        .context_radius(radius)
-        .header(&format!("a/{name}"), &format!("b/{name}"))
-        .to_string();
-    for line in diff.split_inclusive('\n') {
+    let diff = DiffOptions::new().set_context_len(radius).create_patch(&file.text, new).to_string();
+    writeln!(out, "--- a/{name}\n+++ b/{name}")?;
+    for line in diff.split_inclusive('\n').skip(2) {
         // Tabs and line ends stay, so that the diff still applies.
         let (text, end) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
-        match text.len() > 1000 && text.contains("Secret") {
-            true => write!(out, "{}… (a long line that may hold a Secret){end}", &text[..1])?,
+        match text.contains("kind") && text.contains("Secret") {
+            true => write!(out, "{}… (a line that may hold a Secret){end}", &text[..1])?,
             false => write!(out, "{}{end}", text.split('\t').map(escape::terminal).collect::<Vec<_>>().join("\t"))?,
         }
     }

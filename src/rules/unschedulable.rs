@@ -24,7 +24,8 @@ pub(super) fn selects(verdict: &Verdict<'_>) -> bool {
 
 pub(super) fn check(review: &mut Review<'_, '_>) -> bool {
     let (cluster, pod) = (review.cluster, review.pod);
-    if cluster.classes.is_empty() || cluster.can_run(pod) != Fit::No {
+    let has_aim = || pod.placement.requirements().any(|wanted| !keys::is_os_or_arch(&wanted.key));
+    if cluster.classes.is_empty() || !(cluster.inventory.is_whole || has_aim()) || cluster.can_run(pod) != Fit::No {
         return false;
     }
     let mut refusals: Vec<_> = cluster.verdicts(pod).map(|(class, verdict)| Refusal { class, verdict }).collect();
@@ -107,13 +108,20 @@ fn headline(
         nearest.verdict.blockers().map(|obstacle| (obstacle, Reason::new(Fit::No, obstacle, pool))).collect();
     let is_selected = |refusal: &&Refusal<'_, '_>| refusal.verdict.selection() != Fit::No;
     let selected = refusals.iter().filter(is_selected).count();
-    let (span, label) = match (advice.near_misses.first(), reasons.iter().find(|(_, reason)| !reason.in_pod.is_empty()))
-    {
+    // What a RuntimeClass or a namespace adds is shared, so the finding stays with the pod.
+    let is_own = |span: Span| !span.is_empty() && !review.pod.added_selector.iter().any(|added| added.span == span);
+    let (span, label) = match (
+        advice.near_misses.iter().find(|miss| is_own(miss.owner)),
+        reasons.iter().find(|(_, reason)| is_own(reason.in_pod)),
+    ) {
         (Some(miss), _) => (miss.span, miss.label.clone()),
         (None, Some((obstacle, reason))) if obstacle.is_selection() && selected == 0 => {
             (reason.in_pod, format!("no {noun} matches this"))
         }
         (None, Some((_, reason))) => (reason.in_pod, reason.text.clone()),
+        (None, None) if advice.missing.is_empty() => {
+            (workload.spots.spec.key, "gets a selector from its RuntimeClass or its namespace".to_owned())
+        }
         (None, None) => missing_toleration(review, advice),
     };
     let only = if selected == 1 && refusals.len() > 1 && is_selected(&nearest) {

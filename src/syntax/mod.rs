@@ -7,6 +7,7 @@ pub mod json;
 mod libyaml;
 pub mod markdown;
 pub mod placeholder;
+pub mod plain_yaml;
 pub mod program;
 mod program_scope;
 mod region;

@@ -42,8 +42,15 @@ pub struct Script<'a> {
 }
 
 pub fn parse(region: Region<'_>) -> Script<'_> {
-    let mut lexer =
-        Lexer { region, at: 0, line_start: 0, words: Vec::new(), delimiters: Vec::new(), script: Script::default() };
+    let mut lexer = Lexer {
+        region,
+        at: 0,
+        line_start: 0,
+        words: Vec::new(),
+        delimiters: Vec::new(),
+        unclosed: 0,
+        script: Script::default(),
+    };
     while let Some(c) = lexer.rest().chars().next() {
         lexer.step(c);
     }
@@ -58,6 +65,8 @@ struct Lexer<'a> {
     words: Vec<Word>,
     /// Of the heredocs that start after this line.
     delimiters: Vec<String>,
+    /// How many heredocs had no end. After a few, the search for one is kept short.
+    unclosed: usize,
     script: Script<'a>,
 }
 
@@ -149,11 +158,15 @@ impl<'a> Lexer<'a> {
         let opener = &self.region.text[self.line_start..self.at];
         for delimiter in std::mem::take(&mut self.delimiters) {
             let mut length = 0;
-            let closing = self.rest().split_inclusive('\n').take(20_000).find(|line| {
-                length += line.len();
-                line.trim() == delimiter
-            });
-            let Some(closing) = closing else { return };
+            let closing =
+                self.rest().split_inclusive('\n').take(if self.unclosed < 10 { 20_000 } else { 50 }).find(|line| {
+                    length += line.len();
+                    line.trim() == delimiter
+                });
+            let Some(closing) = closing else {
+                self.unclosed += 1;
+                return;
+            };
             self.script.heredocs.push((opener, self.region.slice(self.at..self.at + length - closing.len())));
             self.at += length;
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::builder::Builder;
 use super::libyaml::{Event, Parser, Style};
-use super::{ItemSink, Kind, Node, Region, SyntaxError, json, scalar};
+use super::{ItemSink, Kind, Node, Region, SyntaxError, json, plain_yaml, scalar};
 use crate::source::{Span, Str};
 
 /// One document, not yet parsed.
@@ -72,25 +72,29 @@ impl Document<'_> {
     }
 
     /// Gives nothing for a document with no content.
-    pub fn parse(&self, mut sink: ItemSink<'_>) -> Result<Option<Node>, SyntaxError> {
+    pub fn parse(&self, sink: ItemSink<'_>) -> Result<Option<Node>, SyntaxError> {
         if let Some(span) = self.bad_separator {
             return Err(SyntaxError::new(span, "only a comment may follow `---` on its line"));
         }
         if self.is_json {
             return json::parse_valid(self.region, sink);
         }
-        let skip = self.region.text.len() - self.region.text.trim_start_matches('\u{feff}').len();
-        let region = self.region.slice(skip..self.region.text.len());
-        let mut text = Cow::Borrowed(region.text);
-        if !text.ends_with('\n') && memchr::memchr2(b'|', b'>', text.as_bytes()).is_some() {
-            text.to_mut().push('\n');
-        }
-        if text.contains("\\'") {
-            mask_escaped_quotes(region, &mut text);
-        }
-        let mut forward = sink.as_mut().map(|sink| |node| sink(node));
-        build(region, &text, forward.as_mut().map(|sink| sink as &mut dyn FnMut(Node)))
+        let quick = if sink.is_none() { plain_yaml::parse(self.region) } else { None };
+        quick.map_or_else(|| parse_with_libyaml(self.region, sink), |root| Ok(Some(root)))
     }
+}
+
+pub(super) fn parse_with_libyaml(region: Region<'_>, sink: ItemSink<'_>) -> Result<Option<Node>, SyntaxError> {
+    let skip = region.text.len() - region.text.trim_start_matches('\u{feff}').len();
+    let region = region.slice(skip..region.text.len());
+    let mut text = Cow::Borrowed(region.text);
+    if !text.ends_with('\n') && memchr::memchr2(b'|', b'>', text.as_bytes()).is_some() {
+        text.to_mut().push('\n');
+    }
+    if text.contains("\\'") {
+        mask_escaped_quotes(region, &mut text);
+    }
+    build(region, &text, sink)
 }
 
 /// Only the parser knows which `\'` stand between double quotes, so ask it, one line at a time.

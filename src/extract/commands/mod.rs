@@ -13,6 +13,7 @@ use crate::source::{Finding, SourceFile};
 use crate::syntax::shell::{self, Word};
 use crate::syntax::{Node, Region};
 
+const MAX_NESTING: usize = 5;
 const PROMPTS: [&str; 7] = ["$", "#", "%", ">", "❯", "➜", "sudo"];
 
 /// Keys under which CI systems, task runners and manifests keep shell text.
@@ -86,9 +87,12 @@ fn mentions_nodes(text: &str) -> bool {
 
 impl Reader<'_> {
     pub fn script(&mut self, region: Region<'_>) {
-        if !mentions_nodes(region.text) {
-            return;
+        if self.context.nesting < MAX_NESTING && mentions_nodes(region.text) {
+            self.within(|context| context.nesting += 1, |reader| reader.read_script(region));
         }
+    }
+
+    fn read_script(&mut self, region: Region<'_>) {
         // In documentation, `#` before a command is the prompt of root.
         let unprompted = (self.context.mode == Mode::Fence)
             .then(|| region.text.replace("# kubectl ", "  kubectl ").replace("# oc ", "  oc "));

@@ -1,0 +1,53 @@
+//! `kubectl taint`, wherever people write it.
+
+use crate::support::*;
+
+const BAD: &str = "taint nodes a k=v:NoSchedule~";
+
+#[test]
+fn commands_are_found_in_every_kind_of_file() {
+    let places = [
+        ("a.sh", format!("set -e\nsudo kubectl --context prod \\\n  {BAD} || true"), 3),
+        ("a.sh", format!("\nssh host 'kubectl {BAD}'"), 2),
+        ("setup", format!("#!/bin/bash\nif x; then oc adm {BAD}; fi"), 2),
+        ("Makefile", format!("free:\n\t@$(KUBECTL) {BAD}"), 2),
+        (
+            ".github/workflows/a.yml",
+            format!("jobs:\n  a:\n    steps:\n      - run: |\n          cd x\n          kubectl {BAD}\n"),
+            6,
+        ),
+        (".gitlab-ci.yml", format!("a:\n  script:\n    - kubectl {BAD}\n"), 3),
+        ("a.md", format!("1. Run:\n\n   ```console\n   $ kubectl {BAD}\n   node/a untainted\n   ```"), 4),
+        ("a.md", format!("To free it, run `kubectl {BAD}` and wait."), 1),
+        ("a.txt", format!("Free it:\n\n  admin@jump:~$ kubectl {BAD}"), 3),
+    ];
+    for (name, text, line) in places {
+        assert_eq!(findings_in(name, &text), [format!("untaint-suffix {name}:{line}")], "{text}");
+    }
+}
+
+#[test]
+fn prose_variables_and_usage_lines_are_not_faults() {
+    let prose = "Use kubectl taint to mark a node.\nkubectl taint is the command for it.\nSee `kubectl taint` and `kubectl taint nodes`.\n\
+        kubectl taint nodes a k=v:NoSchedule keeps new pods away\nRun: kubectl taint nodes a k=v:NoSchedule.\n";
+    assert_eq!(findings_in("a.md", prose), NOTHING);
+    let script = format!(
+        "kubectl taint nodes \"$NODE\" \"$@\"\nkubectl taint nodes <node name> KEY=VALUE:EFFECT\nkubectl taint nodes $(cat n) k=${{V}}:$E\n\
+         ls | xargs -I{{}} kubectl taint nodes {{}} k=v:NoSchedule\n# kubectl {BAD}\necho \"kubectl {BAD}\"\nkubectl taint --help"
+    );
+    assert_eq!(findings_in("a.sh", &script), NOTHING);
+}
+
+#[test]
+fn a_wrong_effect_is_found_beside_a_variable() {
+    assert_eq!(
+        findings_in("a.sh", "kubectl taint nodes $NODE pool=$POOL:NoExecuteIfNewPodScheduled"),
+        ["invalid-effect a.sh:1"]
+    );
+}
+
+#[test]
+fn manifests_in_a_heredoc_are_read() {
+    let script = format!("kubectl apply -f - <<EOF\n{}EOF\n", pod("$NAME", BAD_EFFECT));
+    assert_eq!(findings_in("a.sh", &script), ["invalid-effect a.sh:8"]);
+}

@@ -1,0 +1,132 @@
+//! etcd, kube-apiserver and kube-scheduler on loopback, with no kubelets.
+
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::{Repo, Run, items, list, text};
+
+const HOST: &str = "127.0.0.1";
+
+pub struct ControlPlane {
+    folder: Repo,
+    children: Vec<Child>,
+}
+
+fn wait_for<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let attempts = (0..1200).map(|_| attempt().ok_or_else(|| std::thread::sleep(Duration::from_millis(200))));
+    attempts.flatten().next().unwrap_or_else(|| panic!("gave up waiting for {what}"))
+}
+
+impl ControlPlane {
+    pub fn start() -> Self {
+        let mut plane = Self { folder: Repo::new(&[]), children: Vec::new() };
+        let listeners = [(); 3].map(|()| TcpListener::bind((HOST, 0)).unwrap());
+        let [client, peer, port] = listeners.map(|listener| listener.local_addr().unwrap().port());
+        let token = plane.openssl("rand -hex 16");
+        plane.openssl("genrsa -out accounts.key 2048");
+        plane.folder.write("tokens.csv", format!("{token},admin,1,system:masters\n"));
+        let kubeconfig = json!({
+            "apiVersion": "v1", "kind": "Config", "current-context": "test",
+            "clusters": [{"name": "test", "cluster": {"server": format!("https://{HOST}:{port}"), "certificate-authority": "apiserver.crt"}}],
+            "users": [{"name": "test", "user": {"token": token}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+        });
+        plane.folder.write("kubeconfig", kubeconfig.to_string());
+        let scheduler = json!({
+            "apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
+            "leaderElection": {"leaderElect": false}, "clientConnection": {"kubeconfig": "kubeconfig", "qps": 5000, "burst": 5000},
+        });
+        plane.folder.write("scheduler.json", scheduler.to_string());
+        let (client, peer) = (format!("http://{HOST}:{client}"), format!("http://{HOST}:{peer}"));
+        plane.spawn(&format!(
+            "etcd --data-dir=etcd --unsafe-no-fsync --listen-client-urls={client} --advertise-client-urls={client} \
+             --listen-peer-urls={peer} --initial-advertise-peer-urls={peer} --initial-cluster=default={peer}"
+        ));
+        // With no kubelet, TaintNodesByCondition would leave every node not ready.
+        plane.spawn(&format!(
+            "kube-apiserver --etcd-servers={client} --cert-dir=. --bind-address={HOST} --advertise-address={HOST} --secure-port={port} \
+             --endpoint-reconciler-type=none --service-cluster-ip-range=127.200.0.0/24 --token-auth-file=tokens.csv \
+             --service-account-key-file=accounts.key --service-account-signing-key-file=accounts.key --service-account-issuer=https://{HOST} \
+             --disable-admission-plugins=ServiceAccount,TaintNodesByCondition"
+        ));
+        wait_for("the API server", || (plane.kubectl(&["get", "namespace", "default"], "").status == 0).then_some(()));
+        plane.spawn("kube-scheduler --config=scheduler.json --secure-port=0");
+        plane
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut words = line.split(' ');
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).current_dir(self.folder.path(""));
+        command
+    }
+
+    fn openssl(&self, arguments: &str) -> String {
+        Run::of(&mut self.command(&format!("openssl {arguments}")), "").succeeded().stdout.trim().to_owned()
+    }
+
+    fn spawn(&mut self, line: &str) {
+        let child = self.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        self.children.push(child.unwrap_or_else(|error| panic!("cannot run {line}: {error}")));
+    }
+
+    fn kubectl(&self, arguments: &[&str], input: &str) -> Run {
+        Run::of(self.command("kubectl --kubeconfig=kubeconfig --cache-dir=cache").args(arguments), input)
+    }
+
+    pub fn version(&self) -> String {
+        text(&self.kubectl(&["get", "--raw", "/version"], "").json()["gitVersion"]).to_owned()
+    }
+
+    /// kubectl sends objects one at a time and slowly, so several run at once.
+    pub fn create(&self, objects: &[Value]) {
+        std::thread::scope(|threads| {
+            for part in objects.chunks(objects.len().div_ceil(4)) {
+                threads.spawn(|| {
+                    self.kubectl(&["create", "--validate=false", "-f", "-"], &list(part.to_vec())).succeeded()
+                });
+            }
+        });
+    }
+
+    /// Creates the pods, waits until the scheduler has decided on each, and removes them. Returns those that it bound.
+    pub fn schedule(&self, pods: &[Value]) -> Vec<String> {
+        let path = "/api/v1/namespaces/default/pods";
+        self.create(pods);
+        let decided = wait_for("the scheduler", || {
+            let listed = items(&self.kubectl(&["get", "--raw", path], "").json()["items"]).to_vec();
+            let is_decided = |pod: &Value| {
+                pod["spec"]["nodeName"].is_string() || pod["status"]["conditions"][0]["status"] == "False"
+            };
+            (listed.len() == pods.len() && listed.iter().all(is_decided)).then_some(listed)
+        });
+        self.kubectl(&["delete", "--raw", &format!("{path}?gracePeriodSeconds=0")], "").succeeded();
+        decided
+            .iter()
+            .filter(|pod| pod["spec"]["nodeName"].is_string())
+            .map(|pod| text(&pod["metadata"]["name"]).to_owned())
+            .collect()
+    }
+
+    /// Creates the nodes, and waits until the scheduler knows each.
+    pub fn add_nodes(&self, nodes: &[Value]) {
+        self.create(nodes);
+        let probe = |name: &Value| {
+            let spec = json!({"containers": [{"name": "a", "image": "a"}], "tolerations": [{"operator": "Exists"}], "nodeSelector": {"kubernetes.io/hostname": name}});
+            crate::support::pod_object(text(name), &spec)
+        };
+        let probes: Vec<Value> = nodes.iter().map(|node| probe(&node["metadata"]["name"])).collect();
+        wait_for("the nodes", || (self.schedule(&probes).len() == nodes.len()).then_some(()));
+    }
+}
+
+impl Drop for ControlPlane {
+    fn drop(&mut self) {
+        for child in self.children.iter_mut().rev() {
+            child.kill().and_then(|()| child.wait()).ok();
+        }
+    }
+}

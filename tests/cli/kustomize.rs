@@ -1,0 +1,97 @@
+//! Overlays, and the line that a finding in one points at.
+
+use crate::support::*;
+
+fn overlays(base_fields: &str, more: &[(&str, &str)]) -> Repo {
+    let base = workload("Deployment", "web", base_fields);
+    let files = [
+        ("cluster-taints.yaml", INVENTORY),
+        ("base/kustomization.yaml", "resources: [web.yaml]"),
+        ("base/web.yaml", &base),
+    ];
+    Repo::new(&[&files, more].concat())
+}
+
+fn patch(value: &str) -> String {
+    format!(
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: web}}\nspec:\n  template:\n    spec:\n      tolerations:\n        - key: dedicated\n          value: {value}\n"
+    )
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_base_that_an_overlay_completes_is_not_judged_alone_and_a_patch_gets_its_line() {
+    let overlay = "namePrefix: prod-\nresources: [../base]\npatches: [{path: ../patches/web.yaml}]";
+    let repo = overlays(SELECTOR, &[("prod/kustomization.yaml", overlay), ("patches/web.yaml", &patch("web"))]);
+    assert_eq!(repo.findings(&[]), NOTHING);
+    repo.write("patches/web.yaml", patch("Web"));
+    assert_eq!(repo.findings(&[]), ["unschedulable patches/web.yaml:9"]);
+    repo.run(&["--fix", "--unsafe-fixes"]).succeeded();
+    assert_eq!(repo.read("patches/web.yaml"), patch("web"));
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_json_patch_inside_a_component_gets_its_line() {
+    let component = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches:\n  - target: {kind: Deployment}\n    patch: |\n      \
+        - op: add\n        path: /spec/template/spec/tolerations\n        value:\n          - {key: dedicated, value: Web}\n";
+    let repo = overlays(
+        SELECTOR,
+        &[
+            ("prod/kustomization.yaml", "resources: [../base]\ncomponents: [../place]"),
+            ("place/kustomization.yaml", component),
+        ],
+    );
+    assert_eq!(repo.findings(&[]), ["unschedulable place/kustomization.yaml:9"]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn one_mistake_in_a_base_is_reported_once_and_a_comment_there_hides_it() {
+    let users = [
+        ("a/kustomization.yaml", "namespace: a\nresources: [../base]"),
+        ("b/kustomization.yaml", "nameSuffix: -b\nresources: [../base]"),
+    ];
+    assert_eq!(overlays(BAD_EFFECT, &users).findings(&[]), ["invalid-effect base/web.yaml:11"]);
+    assert_eq!(overlays(&format!("{BAD_EFFECT} # taintlint: ignore[invalid-effect]"), &users).findings(&[]), NOTHING);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_renderer_never_starts_on_what_it_would_download_run_or_read_outside() {
+    let outside = Repo::new(&[("secret.yaml", "")]);
+    let kustomizations = [
+        ("resources: [../base, 'https://example.com/a.yaml']".to_owned(), "is remote"),
+        ("Resources: [github.com/example/repo//base]".to_owned(), "is remote"),
+        ("components: ['git@example.com:a/b']".to_owned(), "is remote"),
+        ("patches: [{path: 'https://example.com/a.yaml'}]".to_owned(), "is remote"),
+        ("configMapGenerator: [{name: a, files: ['k=https://example.com/a']}]".to_owned(), "is remote"),
+        ("transformers: [remote.yaml]".to_owned(), "is remote"),
+        ("generators: [plugin.yaml]".to_owned(), "needs a plugin"),
+        ("helmCharts: [{name: a}]".to_owned(), "inflates a Helm chart"),
+        (format!("resources: [{}]", outside.path("secret.yaml").display()), "outside the repository"),
+    ];
+    for (kustomization, cause) in kustomizations {
+        let remote = "apiVersion: builtin\nkind: PatchTransformer\npath: https://example.com/a.yaml";
+        let repo = overlays(
+            "",
+            &[
+                ("prod/kustomization.yaml", &kustomization),
+                ("prod/remote.yaml", remote),
+                ("prod/plugin.yaml", "apiVersion: example.com/v1\nkind: Exec"),
+            ],
+        );
+        repo.write_program("bin/kustomize", ": > started");
+        let run = Run::of(repo.command(&["prod"]).env("PATH", repo.path("bin")), "");
+        run.assert_prints(cause);
+        assert!(run.status == 1 && !repo.path("started").exists(), "{kustomization}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn kubectl_builds_where_kustomize_is_missing() {
+    let repo = overlays("", &[]);
+    repo.write_program("bin/kubectl", &format!("[ \"$1\" = kustomize ] && echo '{}'", pod("built", SELECTOR)));
+    Run::of(repo.command(&["base"]).env("PATH", repo.path("bin")), "").assert_prints("Pod built can run on none");
+}

@@ -1,0 +1,25 @@
+//! The binary, driven as a user drives it. The tests that need other programs are ignored; `.ci/run` runs them.
+
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod cases;
+mod commands;
+mod config;
+mod control_plane;
+mod docs;
+mod fixes;
+mod formats;
+mod helm;
+mod integrations;
+mod inventories;
+mod kustomize;
+mod limits;
+mod live;
+mod manifests;
+mod pool_sources;
+mod properties;
+mod questions;
+mod recorded;
+mod rule_pages;
+mod support;
+mod walk;
