@@ -97,7 +97,7 @@ impl<'a> Declarations<'a> {
             inputs.named.iter().filter_map(|path| if path.is_dir() { Some(path.as_path()) } else { path.parent() })
         {
             if let Some(path) = discover::nearest(&INVENTORY_NAMES, folder, &sources.working_folder) {
-                all.nearest.insert(folder.to_owned(), path.clone());
+                all.nearest.extend(path.parent().map(|home| (home.to_owned(), path.clone())));
                 all.declare(Choice::Nearest(path.clone()), &[path], None, sources, options)?;
             }
         }

@@ -1,5 +1,6 @@
 //! `taintlint [PATH...]`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::flags::LintFlags;
@@ -10,6 +11,7 @@ use crate::report::{self, Format, Style};
 use crate::source::words;
 
 const DEFAULT_BASELINE: &str = ".taintlint-baseline.json";
+const MOST_WRITES: usize = 10;
 
 pub fn run(flags: &LintFlags, console: &Console) -> Result<Status, Stop> {
     let request = Request {
@@ -49,36 +51,48 @@ pub fn run(flags: &LintFlags, console: &Console) -> Result<Status, Stop> {
         std::mem::forget((project, outcome));
         return Ok(unfixed);
     }
-    let fixed = analysis::fix(project, outcome, flags.unsafe_fixes, |texts| {
-        let project = Project::load(&request, texts).ok()?;
-        lint(&project).ok().map(|outcome| (project, outcome))
-    });
+    let fix = |project, outcome| {
+        analysis::fix(project, outcome, flags.unsafe_fixes, |texts| {
+            let project = Project::load(&request, texts).ok()?;
+            lint(&project).ok().map(|outcome| (project, outcome))
+        })
+    };
+    let skipped = outcome.summary.skipped.clone();
+    let mut fixed = fix(project, outcome);
     if flags.diff {
         console.print(|out| fixed.files.values().try_for_each(|(file, text)| report::write_diff(out, file, text)))?;
-        console.remark(|out| {
-            writeln!(out, "Would fix {}.", extent(&fixed))
-                .and_then(|()| writeln!(out, "That would leave:"))
-                .and_then(|()| report::write_summary(out, &fixed.outcome, console.stderr))
-        });
+        console.remark(|out| report::write_skipped(out, &skipped, console.stderr));
+        console.remark(|out| writeln!(out, "Would fix {}.", extent(fixed.count, fixed.files.len())));
         return Ok(unfixed);
     }
-    let failures: Vec<String> = fixed
-        .files
-        .iter()
-        .filter_map(|(path, (file, text))| {
-            Some(format!("cannot write {}: {}", file.name, analysis::write_atomically(path, &file.encode(text)).err()?))
-        })
-        .collect();
-    if !failures.is_empty() {
-        return Err(failures.join("; ").into());
+    let (mut count, mut paths) = (0, BTreeSet::new());
+    for _ in 0..MOST_WRITES {
+        write_fixes(&fixed)?;
+        count += fixed.count;
+        paths.extend(fixed.files.keys().cloned());
+        // Helm and Kustomize read the disk, so they see a fix only once it is written.
+        if fixed.count == 0 || fixed.project.reading.rendered.is_empty() {
+            break;
+        }
+        let project = load(&request)?;
+        let outcome = lint(&project)?;
+        fixed = fix(project, outcome);
     }
     write_reports(flags, &fixed.project, &fixed.outcome, console)?;
-    console.remark(|out| writeln!(out, "Fixed {}.", extent(&fixed)));
+    console.remark(|out| writeln!(out, "Fixed {}.", extent(count, paths.len())));
     Ok(status(&fixed.outcome))
 }
 
-fn extent(fixed: &Fixed) -> String {
-    format!("{} in {}", words::counted(fixed.count, "finding"), words::counted(fixed.files.len(), "file"))
+/// One file that cannot be written stops no other.
+fn write_fixes(fixed: &Fixed) -> Result<(), String> {
+    let failures = fixed.files.iter().filter_map(|(path, (file, text))| {
+        Some(format!("cannot write {}: {}", file.name, analysis::write_atomically(path, &file.encode(text)).err()?))
+    });
+    failures.reduce(|all, next| format!("{all}; {next}")).map_or(Ok(()), Err)
+}
+
+fn extent(findings: usize, files: usize) -> String {
+    format!("{} in {}", words::counted(findings, "finding"), words::counted(files, "file"))
 }
 
 fn write_reports(flags: &LintFlags, project: &Project, outcome: &Outcome, console: &Console) -> Result<(), String> {

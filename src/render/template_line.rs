@@ -44,13 +44,18 @@ fn parents<'t>(lines: &[&'t str], at: usize) -> Vec<&'t str> {
 /// How well the lines around the candidate agree with those around the rendered line.
 fn agreement(template: &[&str], at: usize, rendered: &[&str], line: usize) -> usize {
     fn in_order<'t>(template: impl Iterator<Item = &'t &'t str>, rendered: impl Iterator<Item = &'t &'t str>) -> usize {
-        let rendered: Vec<_> = rendered.filter(|line| is_output(line)).take(REACH).collect();
+        let is_same_document = |line: &&&str| !line.starts_with("---");
+        let rendered: Vec<_> =
+            rendered.take_while(is_same_document).filter(|line| is_output(line)).take(REACH).collect();
         let mut next = 0;
-        let found = template.filter(|line| is_output(line)).take(REACH).enumerate().filter_map(|(distance, line)| {
-            let skipped = rendered[next..].iter().position(|each| produces(line, each))?;
-            next += skipped + 1;
-            Some(REACH * REACH / (1 + distance + next))
-        });
+        let found =
+            template.take_while(is_same_document).filter(|line| is_output(line)).take(REACH).enumerate().filter_map(
+                |(distance, line)| {
+                    let skipped = rendered[next..].iter().position(|each| produces(line, each))?;
+                    next += skipped + 1;
+                    Some(REACH * REACH / (1 + distance + next))
+                },
+            );
         found.sum()
     }
     in_order(template[..at].iter().rev(), rendered[..line].iter().rev())

@@ -1,1 +1,79 @@
+//! What the docs show is what the binary does.
 
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::support::*;
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let paths = project()
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([project().join("README.md")]);
+    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+fn fences<'p>(page: &'p str, language: &'p str) -> impl Iterator<Item = &'p str> {
+    page.split("```").skip(1).step_by(2).filter_map(move |fence| fence.strip_prefix(language))
+}
+
+/// A `console` fence is one command, run in `testdata/example`, and all that it prints.
+#[cfg(unix)]
+#[test]
+fn shown_output_is_real() {
+    let mut checked = 0;
+    for (_, page) in pages() {
+        for (command, output) in fences(&page, "console\n$ taintlint").map(|fence| fence.split_once('\n').unwrap()) {
+            let mut shell = Command::new("sh");
+            shell
+                .args(["-c", &format!("\"$0\" {command} --color never"), BINARY])
+                .current_dir(testdata("example"))
+                .env_remove("COLUMNS");
+            assert_eq!(Run::of(&mut shell, "").stdout, output, "{command}");
+            checked += 1;
+        }
+    }
+    assert!(checked >= 4);
+}
+
+#[test]
+fn the_readme_shows_the_manifest_of_the_example() {
+    let (readme, manifest) =
+        (pages().pop().unwrap().1, std::fs::read_to_string(testdata("example/manifests/web.yaml")).unwrap());
+    assert!(fences(&readme, "yaml\n").any(|fence| manifest.contains(fence)));
+}
+
+#[test]
+fn links_lead_to_files() {
+    for (path, page) in pages() {
+        for target in page
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next())
+            .filter(|target| !target.is_empty())
+        {
+            assert!(path.with_file_name(target).exists(), "{target} in {path:?}");
+        }
+    }
+}
+
+#[test]
+fn the_list_of_rules_and_the_schemas_are_current() {
+    let (repo, read) = (Repo::new(&[]), |name: &str| std::fs::read_to_string(project().join(name)).unwrap());
+    for rule in items(&repo.run_json(&["rules"]).json()["rules"]) {
+        let [name, level, summary] = ["name", "level", "summary"].map(|field| text(&rule[field]));
+        assert!(
+            read("docs/rules.md").contains(&format!("| [`{name}`](../rules/{name}.md) | {level} | {summary} |")),
+            "{name}"
+        );
+    }
+    for name in ["config", "inventory"] {
+        assert_eq!(
+            repo.run(&["schema", name]).stdout,
+            read(&format!("schemas/{name}.json")),
+            "write `taintlint schema {name}` to the file"
+        );
+    }
+}

@@ -1,0 +1,8 @@
+- id: taintlint
+  name: taintlint
+  description: Finds Kubernetes pods that will stay Pending, be evicted or land on the wrong nodes
+  entry: taintlint
+  language: rust
+  # A verdict depends on files that the commit did not touch, or has deleted, so each run takes the whole repository.
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,83 @@
+name: taintlint
+description: Finds Kubernetes pods that will stay Pending, be evicted or land on the wrong nodes
+branding:
+  icon: crosshair
+  color: blue
+
+inputs:
+  paths:
+    description: Files, folders, charts and overlays, one on each line
+    default: .
+  inventory:
+    description: Files or folders that describe the cluster's pools, one on each line
+    default: ""
+  config:
+    description: The config, if it is not the nearest .taintlint.yaml
+    default: ""
+  fail-on:
+    description: error, warning, note or never. Left empty, it is what the config says, or else warning
+    default: ""
+  upload:
+    description: "Whether to upload the SARIF to code scanning, which needs `security-events: write`"
+    default: "true"
+  category:
+    description: The code scanning category
+    default: taintlint
+
+outputs:
+  sarif:
+    description: The path of the SARIF file. Empty if the run could not be done
+    value: ${{ steps.lint.outputs.sarif }}
+  errors:
+    description: The number of errors
+    value: ${{ steps.lint.outputs.errors }}
+  warnings:
+    description: The number of warnings
+    value: ${{ steps.lint.outputs.warnings }}
+  notes:
+    description: The number of notes
+    value: ${{ steps.lint.outputs.notes }}
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/cache-key.sh"
+
+    - id: restore
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/taintlint
+        key: ${{ steps.source.outputs.key }}
+
+    - if: steps.restore.outputs.cache-hit != 'true'
+      shell: bash
+      run: cargo install --locked --force --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/taintlint"
+
+    # Saved now, since a job that fails on findings saves nothing at its end.
+    - if: steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/taintlint
+        key: ${{ steps.source.outputs.key }}
+
+    - id: lint
+      shell: bash
+      env:
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_INVENTORY: ${{ inputs.inventory }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+      run: bash "$GITHUB_ACTION_PATH/action/lint.sh"
+
+    - if: inputs.upload == 'true' && steps.lint.outputs.sarif != ''
+      uses: github/codeql-action/upload-sarif@v4
+      with:
+        sarif_file: ${{ steps.lint.outputs.sarif }}
+        category: ${{ inputs.category }}
+
+    - shell: bash
+      env:
+        STATUS: ${{ steps.lint.outputs.status }}
+      run: exit "$STATUS"
