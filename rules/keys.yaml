@@ -2,7 +2,6 @@
 
 # Taints that come and go. They never decide a verdict.
 transient-taints:
-  - node.kubernetes.io/not-ready
   - node.kubernetes.io/unreachable
   - node.kubernetes.io/memory-pressure
   - node.kubernetes.io/disk-pressure
@@ -23,10 +22,9 @@ transient-taints:
   - karpenter.sh/disrupted
   - karpenter.sh/disruption
   - readiness.k8s.io/*
-  - "*/agent-not-ready"
+  - "*not-ready"
   - node.cluster.x-k8s.io/uninitialized
   - node.cluster.x-k8s.io/outdated-revision
-  - node.syseleven.de/not-ready
 
 # Taints that pods tolerate in order to have more nodes, not to be sent to these.
 shared-taints:

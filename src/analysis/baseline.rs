@@ -33,25 +33,38 @@ struct Identity {
     at: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     cluster: String,
+    /// So that a mistake in a base counts as new when it shows in one more overlay.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    render: String,
 }
 
 impl Identity {
-    fn of(finding: &Finding, baseline: &Path, sources: &Sources) -> Self {
+    fn all_of(finding: &Finding, baseline: &Path, sources: &Sources) -> Vec<Self> {
         let file = sources.get(finding.span.file);
-        Self {
-            file: paths::relative(&file.path, baseline.parent().unwrap_or(baseline)),
+        let folder = baseline.parent().unwrap_or(baseline);
+        let renders = finding.renders.iter().map(|render| match sources.absolute(render.as_ref()) {
+            overlay if overlay.is_dir() => paths::relative(&overlay, folder),
+            _ => render.to_string(),
+        });
+        let identity = |render| Self {
+            render,
+            file: paths::relative(&file.path, folder),
             rule: finding.rule.name().to_owned(),
             object: finding.subject.as_ref().map(ToString::to_string).unwrap_or_default(),
             at: words::clip(file.slice(file.first_line_of(finding.span)).trim_matches(['"', '\'', ' ']), 80),
             cluster: finding.cluster.as_deref().unwrap_or_default().to_owned(),
-        }
+        };
+        renders.chain(finding.renders.is_empty().then(String::new)).map(identity).collect()
     }
 }
 
 impl Baseline {
     pub fn text_of(findings: &[Finding], path: &Path, sources: &Sources) -> String {
         let mut counts = BTreeMap::new();
-        findings.iter().for_each(|finding| *counts.entry(Identity::of(finding, path, sources)).or_insert(0) += 1);
+        findings
+            .iter()
+            .flat_map(|finding| Identity::all_of(finding, path, sources))
+            .for_each(|identity| *counts.entry(identity).or_insert(0) += 1);
         let findings = counts.into_iter().map(|(identity, count)| Entry { identity, count }).collect();
         serde_json::to_string_pretty(&Self { version: VERSION, findings }).unwrap_or_default() + "\n"
     }
@@ -72,12 +85,9 @@ impl Baseline {
             .into_iter()
             .for_each(|entry| *left.entry(entry.identity).or_insert(0_usize) += entry.count.min(1 << 30));
         let before = outcome.findings.len();
-        outcome.findings.retain(|finding| {
-            left.get_mut(&Identity::of(finding, path, sources))
-                .filter(|count| **count > 0)
-                .map(|count| *count -= 1)
-                .is_none()
-        });
+        let mut is_accepted =
+            |identity: &Identity| left.get_mut(identity).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
+        outcome.findings.retain(|finding| !Identity::all_of(finding, path, sources).iter().all(&mut is_accepted));
         outcome.summary.baselined = before - outcome.findings.len();
         Ok(())
     }

@@ -23,16 +23,23 @@ pub struct Declared {
 /// Reads files and folders as the description of one cluster, or of several if they say so.
 pub fn declare(given: &[PathBuf], sources: &Sources, options: &Options) -> Result<Declared, Fatal> {
     let mut declared = Declared::default();
-    for path in given {
+    let (variable_files, given): (Vec<_>, Vec<_>) =
+        given.iter().cloned().partition(|path| extract::is_variable_file(path));
+    let variable_files: Vec<PathBuf> = variable_files.iter().map(|path| sources.absolute(path)).collect();
+    for path in &variable_files {
+        sources.read(path).map_err(|error| format!("cannot read {}: {error}", sources.name_of(path)))?;
+    }
+    for path in &given {
         let path = if path.as_os_str() == "-" { inputs::standard_input(sources)? } else { sources.absolute(path) };
-        let harvest = read_path(&path, &mut declared.consumed, sources, options)?;
+        let harvest = read_path(&path, &variable_files, &mut declared.consumed, sources, options)?;
         let errors: Vec<_> = harvest.findings.iter().filter(|finding| finding.level == Level::Error).cloned().collect();
         if !errors.is_empty() {
             return Err(Fatal::Faults(format!("the inventory {} is not valid", sources.name_of(&path)), errors));
         }
         let is_native =
             sources.cached(&path).is_some_and(|file| file.text.lines().any(|line| line.starts_with("pools:")));
-        if !harvest.holds_spans() && !(is_native && given.len() > 1) {
+        let may_hold_only_settings = is_native && given.len() > 1;
+        if !harvest.holds_spans() && !may_hold_only_settings {
             let why = harvest
                 .skipped
                 .first()
@@ -88,6 +95,7 @@ pub fn declare(given: &[PathBuf], sources: &Sources, options: &Options) -> Resul
 
 fn read_path(
     path: &Path,
+    variable_files: &[PathBuf],
     consumed: &mut Vec<PathBuf>,
     sources: &Sources,
     options: &Options,
@@ -120,6 +128,7 @@ fn read_path(
         }
     }
     files.retain(is_terraform);
+    files.extend_from_slice(variable_files);
     all.merge(extract::read_terraform(&files, true, sources, options));
     Ok(all)
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use std::sync::Mutex;
+
 use super::Project;
 use super::scopes::Scope;
 use crate::model::{Fit, NODE_NAME, Workload, keys};
@@ -13,9 +15,10 @@ use crate::source::{Finding, Level, Rule};
 type Judged = (Option<usize>, Finding);
 
 impl Project {
-    pub(super) fn judge(&self, rivals: &[Scope]) -> Vec<Finding> {
+    /// Adds the workloads that have only a maybe to `uncertain`.
+    pub(super) fn judge(&self, rivals: &[Scope], uncertain: &Mutex<HashSet<usize>>) -> Vec<Finding> {
         let (first, others) = (&rivals[0], &rivals[1..]);
-        let found = self.check(first, &first.workloads);
+        let found = self.check(first, &first.workloads, uncertain);
         if others.is_empty() {
             return found.into_iter().map(|(_, finding)| finding).collect();
         }
@@ -26,7 +29,7 @@ impl Project {
             let mut wanted: BTreeSet<usize> = in_all.iter().filter_map(|(workload, _)| *workload).collect();
             wanted.extend(self.may_be_stuck_in(scope));
             let (alone, rest): (Vec<_>, Vec<_>) =
-                self.check(scope, &Vec::from_iter(wanted)).into_iter().partition(holds_alone);
+                self.check(scope, &Vec::from_iter(wanted), uncertain).into_iter().partition(holds_alone);
             let repeated: HashSet<_> =
                 rest.iter().map(|(workload, finding)| (*workload, finding.rule, finding.span)).collect();
             in_all.retain(|(workload, finding)| repeated.contains(&(*workload, finding.rule, finding.span)));
@@ -55,13 +58,14 @@ impl Project {
         Cluster::new(&scope.inventory, &workloads, &self.additions_of(scope))
     }
 
-    fn check(&self, scope: &Scope, positions: &[usize]) -> Vec<Judged> {
+    fn check(&self, scope: &Scope, positions: &[usize], uncertain: &Mutex<HashSet<usize>>) -> Vec<Judged> {
         let harvest = &self.reading.harvest;
         let commands: Vec<_> = scope.commands.iter().map(|&position| &harvest.commands[position]).collect();
         let scene = Scene {
             cluster: &self.cluster_of(scope, positions),
             sources: &self.sources,
             commands: &commands,
+            on_maybe: &|pod| uncertain.lock().into_iter().for_each(|mut all| all.extend([positions[pod]])),
             spare_pools: if scope.inventory.is_declared { &harvest.pools } else { &[] },
             has_every_workload: scope.inventory.is_whole && self.has_every_workload(scope),
         };

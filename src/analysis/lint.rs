@@ -1,6 +1,8 @@
 //! Runs the rules over a project, and settles which findings are shown and at what level.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use std::sync::Mutex;
 
 use serde::Serialize;
 
@@ -26,6 +28,10 @@ pub struct Summary {
     pub unjudged: usize,
     /// Workloads that were judged against an inventory which is not the whole cluster.
     pub partly_judged: usize,
+    /// Workloads that a whole inventory neither surely admits nor surely refuses.
+    pub uncertain: usize,
+    #[serde(skip)]
+    pub has_clusters: bool,
     /// Patches, examples and values, which get only the checks of spelling and type.
     pub fragments: usize,
     pub suppressed: usize,
@@ -48,16 +54,19 @@ impl Project {
                     choice.select.contains(&rule)
                 }
         };
-        let mut findings = self.reading.harvest.findings.clone();
-        findings
-            .extend(self.scopes.chunk_by(|one, other| one.group == other.group).flat_map(|rivals| self.judge(rivals)));
+        let (mut findings, uncertain) = (self.reading.harvest.findings.clone(), Mutex::default());
+        findings.extend(
+            self.scopes
+                .chunk_by(|one, other| one.group == other.group)
+                .flat_map(|rivals| self.judge(rivals, &uncertain)),
+        );
         findings.retain(|finding| is_on(finding.rule));
         self.trace_findings(&mut findings);
         findings.retain(|finding| {
             let path = &self.sources.get(finding.span.file).path;
             !self.excludes.matches(path) || self.inputs.named.contains(path)
         });
-        let mut summary = self.summary();
+        let mut summary = Summary { uncertain: uncertain.into_inner().map_or(0, |all| all.len()), ..self.summary() };
         let hidden = suppression::apply(self, &mut findings, &is_on);
         summary.suppressed = self.in_order(hidden).len();
         for finding in &mut findings {
@@ -84,19 +93,29 @@ impl Project {
                 finding.fix.is_none(),
             )
         });
-        let mut seen = HashSet::new();
-        findings.retain(|finding| {
+        let (mut kept, mut seen) = (Vec::<Finding>::new(), HashMap::new());
+        for finding in findings {
             let is_placed = !finding.span.is_empty() || finding.span.start > 0;
             let detail = if is_placed && finding.rule != Rule::RenderError { &finding.label } else { &finding.message };
-            seen.insert((
-                finding.rule,
-                self.sources.get(finding.span.file).name.clone(),
-                finding.span.start,
-                detail.clone(),
-                finding.cluster.clone(),
-            ))
-        });
-        findings
+            let file = self.sources.get(finding.span.file).name.clone();
+            let position = *seen
+                .entry((finding.rule, file, finding.span.start, detail.clone(), finding.cluster.clone()))
+                .or_insert(kept.len());
+            match kept.get_mut(position) {
+                Some(first) => {
+                    first.renders = first
+                        .renders
+                        .iter()
+                        .chain(&finding.renders)
+                        .cloned()
+                        .collect::<BTreeSet<_>>()
+                        .into_iter()
+                        .collect()
+                }
+                None => kept.push(finding),
+            }
+        }
+        kept
     }
 
     pub fn summary(&self) -> Summary {
@@ -133,6 +152,7 @@ impl Project {
             unjudged: whole().filter(Option::is_none).count(),
             partly_judged: whole().filter(|known| *known == Some(false)).count(),
             fragments: harvest.workloads.len() - whole().count(),
+            has_clusters: !self.config.settings.clusters.is_empty(),
             ..Summary::default()
         }
     }

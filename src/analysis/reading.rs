@@ -12,8 +12,9 @@ use super::inputs::Inputs;
 use super::releases::{self, Job};
 use crate::discover::Config;
 use crate::extract::{self, FileKind, Harvest, Options, Usage};
+use crate::model::Role;
 use crate::render::{Failure, Kustomizations, Rendered, UnreadValues};
-use crate::source::{FileId, Finding, Level, ReadError, Rule, Skipped, Sources, words};
+use crate::source::{FileId, Finding, Level, Origin, ReadError, Rule, Skipped, Sources, paths, words};
 
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
@@ -65,6 +66,10 @@ pub fn read(
     let jobs = releases::helm_jobs(request, config, inputs, &mut reading, sources)?;
     reading.render_charts(&jobs, request, sources, options);
     reading.report_missing_programs();
+    reading.blur_what_flux_patches(sources);
+    if !request.no_render {
+        reading.count_unused_values(&jobs, sources);
+    }
     if request.no_render {
         let templates = others.iter().filter(|path| {
             inputs.chart_of(path).is_some_and(|(_, is_template)| is_template)
@@ -96,6 +101,15 @@ fn read_one(path: &Path, usage: Usage, sources: &Sources, options: &Options) -> 
     match sources.read(path) {
         Ok(file) => {
             harvest = extract::read_file(&file, usage, options);
+            if file.origin == Origin::Stream
+                && !harvest.holds_spans()
+                && harvest.skipped.is_empty()
+                && !file.text.contains("apiVersion")
+            {
+                harvest
+                    .skipped
+                    .push(Skipped { file: file.name.clone(), reason: "holds no manifest and no command".to_owned() });
+            }
             if !harvest.holds_spans() && !was_cached && !has_comment(&file.text) {
                 sources.forget(&file);
             }
@@ -237,6 +251,33 @@ impl Reading {
             }
         }
         self.harvest.findings.extend(unread_values.into_findings());
+    }
+
+    /// A values file for one environment counts only in a render that is given it.
+    fn count_unused_values(&mut self, jobs: &[Job], sources: &Sources) {
+        let is_default = |path: &Path| path.ends_with("values.yaml") && path.with_file_name("Chart.yaml").is_file();
+        for path in std::mem::take(&mut self.harvest.placing_values) {
+            if !is_default(&path) && !jobs.iter().any(|job| job.helm.value_files.contains(&path)) {
+                self.skip(sources.name_of(&path), "holds placement that no render uses; pass it with --values, or list it under `renders` in the config");
+            }
+        }
+    }
+
+    /// Flux applies these patches in the cluster, so what was read here is not the whole pod.
+    fn blur_what_flux_patches(&mut self, sources: &Sources) {
+        for (span, folder) in std::mem::take(&mut self.harvest.patched_by_flux) {
+            let root = paths::repository_root(sources.get(span.file).folder(), &sources.working_folder);
+            let folder = paths::normalize(&root.join(folder.trim_start_matches('/')));
+            let inside = self.harvest.workloads.iter_mut().filter(|each| {
+                each.role == Role::Whole && sources.get(each.spots.spec.key.file).path.starts_with(&folder)
+            });
+            if inside.map(|workload| workload.role = Role::Fragment).count() > 0 {
+                self.skip(
+                    sources.name_of(&folder),
+                    "gets placement from the patches of a Flux Kustomization, which are not applied",
+                );
+            }
+        }
     }
 
     pub(super) fn leave_unrendered(&mut self, release: extract::Release, why: &str, sources: &Sources) {

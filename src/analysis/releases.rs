@@ -59,7 +59,7 @@ pub fn helm_jobs(
                 chart,
                 name: render.name.clone(),
                 value_files,
-                inline_values: None,
+                inline_values: Vec::new(),
                 set: render.set.0.clone(),
                 namespace: flags.namespace.clone().or(render.namespace.clone()),
                 release: flags.release.clone().or(render.release.clone()),
@@ -111,7 +111,13 @@ fn job_of_release(
         chart,
         name: Some(release.subject.to_string()),
         home: file.path.clone(),
-        inline_values: release.values.clone().filter(|values| values.is_map()),
+        inline_values: release
+            .values
+            .iter()
+            .chain(&release.parameters)
+            .filter(|values| values.is_map())
+            .cloned()
+            .collect(),
         set: release.set.clone(),
         namespace: release.namespace.as_ref().map(ToString::to_string),
         release: Some(release.name.to_string()).filter(|name| is_name(name)),

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Project, inventory};
 use crate::extract::FileKind;
 use crate::model::{Inventory, Pool};
-use crate::source::{Str, paths};
+use crate::source::paths;
 use crate::syntax::scalar::written;
 
 fn list<'a>(items: impl IntoIterator<Item = &'a String>) -> String {
@@ -50,22 +50,66 @@ impl Project {
             [] => "\n# No node pool was found. Save `kubectl get nodes -o yaml` to a file, and name it here.\n# inventory: nodes.yaml\n".to_owned(),
             [only] if is_whole(only) => format!("\n# These count as the whole cluster, so add any file that is missing.\ninventory: {}\n", list(&files(only))),
             [only] => format!("\n# Add the file that creates the nodes which Karpenter itself runs on, then uncomment this.\n# inventory: {}\n", list(&files(only))),
-            _ => {
-                let mut names = BTreeSet::new();
-                let entries = clusters.iter().map(|cluster| {
-                    let own: Vec<_> = cluster.pools.iter().filter(|pool| pool.cluster.is_some()).map(|pool| self.source_of(pool)).collect();
-                    let first = Path::new(own.first().map_or(".", String::as_str));
-                    let folder = if first.is_dir() { first } else { first.parent().unwrap_or(first) }.to_string_lossy().into_owned();
-                    let shares_folder = clusters.iter().filter(|other| other.pools.iter().any(|pool| pool.cluster.is_some() && Path::new(&self.source_of(pool)).starts_with(&folder))).count() > 1;
-                    let base = cluster.name.as_deref().unwrap_or_default().split(" in ").next().unwrap_or_default();
-                    let name = (1..).map(|number| if number == 1 { Str::from(base) } else { format!("{base}-{number}").into() }).find(|name| names.insert(name.clone()));
-                    let paths = if shares_folder { first.to_string_lossy().into_owned() } else { folder.clone() };
-                    let nearby: BTreeSet<_> = files(cluster).into_iter().filter(|file| own.contains(file) || (!shares_folder && Path::new(file).starts_with(&folder))).collect();
-                    format!("  - name: {}\n    inventory: {}\n    paths: {}\n", written(&name.unwrap_or_default()), list(&nearby), list([&paths]))
-                });
-                format!("\n# Each inventory counts as a whole cluster. Under `paths`, list what deploys to it.\nclusters:\n{}", entries.collect::<String>())
-            }
+            _ => self.proposed_clusters(&clusters),
         }
+    }
+
+    /// A cluster gets its own folder, and every folder that has its name, such as `apps/prod` for `infra/prod`.
+    fn proposed_clusters(&self, clusters: &[Inventory]) -> String {
+        let sources_of = |cluster: &Inventory, is_named: bool| -> BTreeSet<String> {
+            cluster
+                .pools
+                .iter()
+                .filter(|pool| pool.cluster.is_some() == is_named)
+                .map(|pool| self.source_of(pool))
+                .collect()
+        };
+        let folders: BTreeSet<&Path> = self
+            .inputs
+            .files
+            .iter()
+            .flat_map(|file| file.ancestors().skip(1))
+            .filter(|folder| self.inputs.covers(folder))
+            .collect();
+        let unplaced: BTreeSet<String> = clusters.iter().flat_map(|cluster| sources_of(cluster, false)).collect();
+        let (mut text, mut names, mut placed) = (String::new(), BTreeSet::new(), BTreeSet::new());
+        for cluster in clusters.iter().filter(|cluster| cluster.name.is_some()) {
+            let own = sources_of(cluster, true);
+            let Some(first) = own.first().map(Path::new) else { continue };
+            let folder = if first.is_dir() { first } else { first.parent().unwrap_or(first) };
+            let is_shared = clusters
+                .iter()
+                .filter(|other| sources_of(other, true).iter().any(|file| Path::new(file).starts_with(folder)))
+                .count()
+                > 1;
+            let label = cluster.name.as_deref().unwrap_or_default().split(" in ").next().unwrap_or_default();
+            let is_namesake =
+                |other: &&&Path| other.ends_with(label) || (!is_shared && other.file_name() == folder.file_name());
+            let mut paths: BTreeSet<String> =
+                folders.iter().filter(is_namesake).map(|other| self.sources.name_of(other)).collect();
+            paths.insert(if is_shared { first } else { folder }.to_string_lossy().into_owned());
+            let added: Vec<&String> =
+                unplaced.iter().filter(|file| paths.iter().any(|path| Path::new(file).starts_with(path))).collect();
+            placed.extend(added.iter().copied());
+            let mut candidates =
+                (1..).map(|number| if number == 1 { label.to_owned() } else { format!("{label}-{number}") });
+            let name = candidates.find(|name| names.insert(name.clone())).unwrap_or_default();
+            text += &format!(
+                "  - name: {}\n    inventory: {}\n    paths: {}\n",
+                written(&name),
+                list(own.iter().chain(added)),
+                list(&paths)
+            );
+        }
+        let rest: Vec<&String> = unplaced.iter().filter(|file| !placed.contains(file)).collect();
+        let rest = if rest.is_empty() {
+            String::new()
+        } else {
+            format!("# Add each of these to the inventory of its cluster: {}\n", list(rest))
+        };
+        format!(
+            "\n# Each inventory counts as a whole cluster. Under `paths`, list what deploys to it.\n{rest}clusters:\n{text}"
+        )
     }
 
     /// One render for each `values-NAME.yaml` beside a chart.

@@ -70,8 +70,14 @@ impl Project {
             finding.fix =
                 finding.fix.take().filter(|fix| is_portable && fix.edits.iter().all(|edit| edit.span == finding.span));
             finding.fix.iter_mut().flat_map(|fix| &mut fix.edits).for_each(|edit| edit.span = source);
-            if let Recipe::Helm(job) = &rendered.recipe {
-                finding.notes.extend(job.name.iter().map(|name| format!("in the render {name}")));
+            match &rendered.recipe {
+                Recipe::Helm(job) => {
+                    finding.renders.extend(job.name.as_deref().map(Into::into));
+                    finding.notes.extend(
+                        (source.is_empty() && !job.set.is_empty()).then(|| "the text may come from --set".to_owned()),
+                    );
+                }
+                Recipe::Kustomize(overlay) => finding.renders.push(self.sources.name_of(overlay.file.folder()).into()),
             }
             finding.span = source;
         }

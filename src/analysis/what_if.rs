@@ -71,6 +71,11 @@ impl Project {
         }
         if let Proposal::Command(command) = proposal {
             check_target(command, &scopes)?;
+            let removes = command.changes.iter().any(|change| matches!(change, Change::RemoveTaint { .. }));
+            forecast.remarks.extend(
+                (removes && forecast.changed.is_empty())
+                    .then_some("Removing a taint evicts nobody, and kubectl fails where the node does not have it."),
+            );
         }
         Ok(forecast)
     }
@@ -96,16 +101,19 @@ impl Project {
             for Pair { before, after, names } in &pairs {
                 let fit_before = before.map_or(Fit::No, |pool| old.judge(&was_free, pool).fit());
                 let fit_after = after.map_or(Fit::No, |pool| new.judge(&is_free, pool).fit());
+                let live_node = was
+                    .node_name
+                    .and_then(|node| node.only_value())
+                    .filter(|_| workload.is_live && before.is_some_and(|pool| pool.is_node));
+                if live_node.is_some_and(|node| !names.iter().any(|name| name == node)) {
+                    continue;
+                }
                 match (fit_before, fit_after) {
                     (Fit::No, Fit::Yes | Fit::Maybe) => impact.gained.extend_from_slice(names),
                     (Fit::Yes | Fit::Maybe, Fit::No) => impact.lost.extend_from_slice(names),
                     _ => {}
                 }
-                let is_there = |pool: &&Pool| match was.node_name.filter(|_| workload.is_live && pool.is_node) {
-                    Some(node) => node.only_value().is_some_and(|node| names.iter().any(|name| name == node)),
-                    None => fit_before != Fit::No,
-                };
-                let Some(before) = before.filter(is_there) else { continue };
+                let Some(before) = before.filter(|_| live_node.is_some() || fit_before != Fit::No) else { continue };
                 let (when, cause) = match after {
                     None => (Eviction::After(0), "its nodes are removed".to_owned()),
                     Some(after) if workload.is_daemon && new.judge(is, after).selection() == Fit::No => {
@@ -173,7 +181,11 @@ fn changed_pairs<'p>(old: &Cluster<'p>, new: &Cluster<'p>, forecast: &mut Foreca
     let (before, after) = (by_name(old), by_name(new));
     let (mut pairs, mut seen) = (Vec::<Pair<'p>>::new(), HashMap::new());
     for name in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-        let (one, other) = (before.get(name).copied(), after.get(name).copied());
+        let [one, other] =
+            [&before, &after].map(|pools| pools.get(name).copied().filter(|(_, pool)| pool.count != Some(0)));
+        if one.or(other).is_none() {
+            continue;
+        }
         if let Some((one, other)) = one.zip(other).map(|(one, other)| (one.1, other.1)) {
             if content(one) == content(other) {
                 continue;
@@ -206,6 +218,8 @@ fn remarks(before: &Pool, after: &Pool) -> impl Iterator<Item = &'static str> {
         .iter()
         .map(|(key, label)| (key, &label.value))
         .eq(after.labels.iter().map(|(key, label)| (key, &label.value)));
+    let is_replaced =
+        after.taints.iter().any(|new| before.taints.iter().any(|old| new.replaces(old) && new.value != old.value));
     let remarks = [
         (
             added.contains(&Effect::NoSchedule),
@@ -213,6 +227,7 @@ fn remarks(before: &Pool, after: &Pool) -> impl Iterator<Item = &'static str> {
         ),
         (added.contains(&Effect::PreferNoSchedule), "A PreferNoSchedule taint evicts nobody and keeps nobody off."),
         (!removed.is_empty(), "Removing a taint evicts nobody."),
+        (is_replaced, "To change a taint's value, kubectl needs --overwrite."),
         (is_relabelled, "A change of labels evicts only the pods of a DaemonSet that no longer selects the node."),
     ];
     remarks.into_iter().filter_map(|(applies, text)| applies.then_some(text))

@@ -5,7 +5,9 @@ use std::path::Path;
 use super::flags::InputFlags;
 use super::output::{Console, save};
 use super::{Status, Stop, load};
+use crate::analysis::Summary;
 use crate::discover::CONFIG_NAME;
+use crate::report;
 
 pub fn run(console: &Console) -> Result<Status, Stop> {
     if let Some(name) =
@@ -13,9 +15,12 @@ pub fn run(console: &Console) -> Result<Status, Stop> {
     {
         return Err(format!("{name} exists already; remove it to start again").into());
     }
-    let project = load(&InputFlags::of_cluster(Default::default()).request(&[])?)?;
+    let request = InputFlags::of_cluster(Default::default()).request(&[])?;
+    let project = load(&request)?;
     let text = project.starting_config();
     save(Path::new(CONFIG_NAME), |out| out.write_all(text.as_bytes()))?;
     console.remark(|out| writeln!(out, "Wrote {CONFIG_NAME}. Read it, then run `taintlint`."));
+    let summary = Summary { skipped: Vec::new(), ..load(&request)?.summary() };
+    console.remark(|out| report::write_gaps(out, &summary, console.stderr));
     Ok(Status::Clean)
 }

@@ -57,12 +57,13 @@ pub fn run(flags: &LintFlags, console: &Console) -> Result<Status, Stop> {
             lint(&project).ok().map(|outcome| (project, outcome))
         })
     };
-    let skipped = outcome.summary.skipped.clone();
+    let (skipped, total) = (outcome.summary.skipped.clone(), outcome.findings.len());
     let mut fixed = fix(project, outcome);
     if flags.diff {
         console.print(|out| fixed.files.values().try_for_each(|(file, text)| report::write_diff(out, file, text)))?;
         console.remark(|out| report::write_skipped(out, &skipped, console.stderr));
-        console.remark(|out| writeln!(out, "Would fix {}.", extent(fixed.count, fixed.files.len())));
+        let rest = if total > fixed.count { " Run without --diff to see the others." } else { "" };
+        console.remark(|out| writeln!(out, "Would fix {}.{rest}", extent(fixed.count, fixed.files.len())));
         return Ok(unfixed);
     }
     let (mut count, mut paths) = (0, BTreeSet::new());

@@ -99,7 +99,7 @@ fn explain(out: &mut dyn Write, stop: &Stop, console: &Console) -> io::Result<()
 
 /// For the commands that print no findings: what they could not read must still be said.
 fn remark_on_gaps(project: &Project, console: &Console) {
-    let mut skipped = project.summary().skipped;
-    skipped.extend(project.unreadable());
-    console.remark(|out| report::write_skipped(out, &skipped, console.stderr));
+    let mut summary = project.summary();
+    summary.skipped.extend(project.unreadable());
+    console.remark(|out| report::write_gaps(out, &summary, console.stderr));
 }

@@ -24,7 +24,9 @@ impl Reader<'_> {
         if !can_matter && !self.options.parses_everything {
             return;
         }
-        let outer = std::mem::replace(&mut self.context.template, document.helm_source().map(Box::from));
+        let outer = self.context.clone();
+        self.context.template = document.helm_source().map(Box::from);
+        self.context.may_hold_commands = self.options.parses_everything || relevance::may_hold_commands(text);
         let pools_before = self.harvest.pools.len();
         // Only a `List` may be taken apart while it is parsed: a custom resource can have `items` too.
         let is_list = text.len() > 1 << 16 && relevance::top_kind(text).is_none_or(|kind| kind.ends_with("List"));
@@ -44,7 +46,7 @@ impl Reader<'_> {
             Err(error) if can_matter => self.unparsed(document.region, error),
             _ => {}
         }
-        self.context.template = outer;
+        self.context = outer;
     }
 
     fn unparsed(&mut self, region: Region<'_>, error: SyntaxError) {

@@ -60,6 +60,7 @@ impl Reader<'_> {
                 Some(text) if text.starts_with("map[") => {
                     "this is how Go prints a map: pass the value through `toYaml`"
                 }
+                Some(_) if rule == Rule::InvalidToleration => "write it as `{key: …, value: …, effect: …}`",
                 Some(_) => "write each entry as `name: value`, with a space after the colon",
                 None => "take out the `- ` before its entries",
             };
@@ -88,7 +89,10 @@ impl Reader<'_> {
             let finding = Finding::new(Rule::DuplicateKey, last.key_span, message)
                 .label("replaces the earlier one")
                 .related(earlier.key_span, "this one is lost")
-                .help("merge the two into one");
+                .help(match node.shadowed().iter().any(|each| each.key == "kind") {
+                    true => "these are two objects: put a line with `---` between them",
+                    false => "merge the two into one",
+                });
             self.report(finding);
         }
     }

@@ -1,5 +1,6 @@
 //! Everything that was read from some files.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::pools::Part;
@@ -21,6 +22,10 @@ pub struct Harvest {
     pub openings: Vec<Opening>,
     /// The objects that carry a `taintlint/ignore` annotation.
     pub annotated: Vec<Arc<Subject>>,
+    /// Files of Helm values that say something about placement.
+    pub placing_values: Vec<PathBuf>,
+    /// Folders of the repository whose placement a Flux Kustomization patches.
+    pub patched_by_flux: Vec<(Span, Str)>,
     /// An inventory held objects besides its pools.
     pub has_unread_objects: bool,
     /// Pieces of pools, which `link` joins.
@@ -52,6 +57,8 @@ pub struct Release {
     /// Relative to the chart for Argo CD, and to the repository for Flux.
     pub value_files: Vec<Str>,
     pub values: Option<Node>,
+    /// Further layers of values.
+    pub parameters: Vec<Node>,
     pub set: Vec<String>,
     /// Some values come from the cluster or from another repository.
     pub has_hidden_values: bool,
@@ -76,6 +83,8 @@ impl Harvest {
         join(&mut self.openings, other.openings);
         join(&mut self.annotated, other.annotated);
         join(&mut self.parts, other.parts);
+        join(&mut self.placing_values, other.placing_values);
+        join(&mut self.patched_by_flux, other.patched_by_flux);
         self.has_unread_objects |= other.has_unread_objects;
         self.settings.merge(other.settings);
     }
@@ -84,7 +93,11 @@ impl Harvest {
     pub fn holds_spans(&self) -> bool {
         let objects = [self.workloads.len(), self.pools.len(), self.runtime_classes.len(), self.namespaces.len()];
         let others = [self.commands.len(), self.releases.len(), self.findings.len(), self.openings.len()];
-        objects.iter().chain(&others).chain(&[self.annotated.len(), self.parts.len()]).any(|&count| count > 0)
+        objects
+            .iter()
+            .chain(&others)
+            .chain(&[self.annotated.len(), self.parts.len(), self.placing_values.len(), self.patched_by_flux.len()])
+            .any(|&count| count > 0)
     }
 }
 

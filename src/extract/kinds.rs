@@ -107,6 +107,12 @@ impl Kinds {
     }
 }
 
+/// The built-in workload kind of this name, in whatever letter case.
+pub fn built_in_named(name: &str) -> Option<&'static str> {
+    let kinds = TABLE.rows.iter().take_while(|row| row.served.is_some()).flat_map(|row| &row.kinds);
+    kinds.map(String::as_str).find(|kind| kind.eq_ignore_ascii_case(name))
+}
+
 pub fn group_of(api_version: &str) -> &str {
     api_version.split_once('/').map_or("", |(group, _)| group)
 }

@@ -1,27 +1,41 @@
 //! Placement fields in trees of unknown layout: Helm values, examples, and kinds that the table does not have.
 
 use super::effect::Spelling;
+use super::misplaced::{FIELDS, meant_field};
 use super::pod::{PREFERRED, REQUIRED};
 use super::reader::Reader;
 use crate::model::{Placement, Role, Workload};
 use crate::source::{Level, Str};
 use crate::syntax::{Entry, Node};
 
-/// Each `tolerations`, `nodeSelector` or `affinity` that has content, with the keys that lead to it.
+/// Which of `tolerations`, `nodeSelector` and `affinity` a key is, was meant to be, or belongs under.
+pub fn placement_field(key: &str) -> Option<&'static str> {
+    match meant_field(key)? {
+        "nodeAffinity" => Some("affinity"),
+        field => FIELDS[..3].contains(&field).then_some(field),
+    }
+}
+
+/// Each placement field that has content, with the keys that lead to it.
 pub fn placement_entries(tree: &Node) -> Vec<(Vec<Str>, &Entry)> {
     let mut found = Vec::new();
-    collect(tree, &["tolerations", "nodeSelector", "affinity"], &mut Vec::new(), &mut found);
+    collect(tree, &|key| placement_field(key).is_some(), &mut Vec::new(), &mut found);
     found
 }
 
-fn collect<'n>(node: &'n Node, names: &[&str], path: &mut Vec<Str>, found: &mut Vec<(Vec<Str>, &'n Entry)>) {
+fn collect<'n>(
+    node: &'n Node,
+    names: &dyn Fn(&str) -> bool,
+    path: &mut Vec<Str>,
+    found: &mut Vec<(Vec<Str>, &'n Entry)>,
+) {
     for item in node.items() {
         path.push("[]".into());
         collect(item, names, path, found);
         path.pop();
     }
     for entry in node.entries().iter().filter(|entry| !entry.value.is_empty()) {
-        if names.contains(&&*entry.key) {
+        if names(&entry.key) {
             found.push((path.clone(), entry));
         }
         if entry.value.raw().is_none() && !["properties", "managedFields", "openAPIV3Schema"].contains(&&*entry.key) {
@@ -63,7 +77,12 @@ impl Reader<'_> {
     pub fn fragment(&mut self, tree: &Node) -> Vec<Workload> {
         let mut fragments = Vec::new();
         let mut found = Vec::new();
-        collect(tree, &["tolerations", "nodeSelector", "affinity", "taints"], &mut Vec::new(), &mut found);
+        collect(
+            tree,
+            &|key| ["tolerations", "nodeSelector", "affinity", "taints"].contains(&key),
+            &mut Vec::new(),
+            &mut found,
+        );
         for (path, Entry { key, value, .. }) in found {
             let is_node_affinity = || {
                 value

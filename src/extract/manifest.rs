@@ -6,7 +6,7 @@ use super::kinds::{self, Row};
 use super::pools::POOL_KINDS;
 use super::reader::{Mode, Reader};
 use super::{patches, workload};
-use crate::source::{Ignore, Str, Subject};
+use crate::source::{Edit, Finding, Ignore, Rule, Str, Subject};
 use crate::syntax::Node;
 
 /// Kinds that hold only text or schemas, and so are never looked into.
@@ -20,9 +20,20 @@ impl Reader<'_> {
         match (node.entry("apiVersion").and_then(|entry| entry.value.raw()), node.text_at("kind")) {
             (Some(api_version), Some(kind)) => self.manifest(node, api_version, kind),
             _ if patches::is_json_patch(node) => self.json_patch(node),
-            _ if matches!(self.context.mode, Mode::Values | Mode::Fence) => drop(self.fragment(node)),
+            _ if matches!(self.context.mode, Mode::Values | Mode::Fence) => {
+                self.fragment(node);
+                let is_placing = self.context.mode == Mode::Values && !super::placement_entries(node).is_empty();
+                self.harvest.placing_values.extend(is_placing.then(|| self.file.path.clone()));
+            }
             _ if node.items().iter().any(|item| item.entry("apiVersion").is_some()) => {
                 node.items().iter().for_each(|item| self.document(item))
+            }
+            (None, Some(kind))
+                if kinds::built_in_named(kind).is_some()
+                    && node.get("spec").is_some()
+                    && self.context.mode == Mode::Manifest =>
+            {
+                self.skip("has a workload with no `apiVersion`");
             }
             _ => {
                 self.inline_patches(node);
@@ -47,6 +58,20 @@ impl Reader<'_> {
             return;
         }
         let options = self.options;
+        if let Some(meant) = kinds::built_in_named(kind)
+            .filter(|meant| *meant != kind && !options.kinds.rows(api_version, meant).is_empty())
+        {
+            let span = object.get("kind").unwrap_or(object).span;
+            let finding =
+                Finding::new(Rule::InvalidApiVersion, span, format!("{api_version} does not serve the kind {kind}"));
+            self.report(
+                finding
+                    .label("letter case counts")
+                    .help(format!("write `kind: {meant}`"))
+                    .safe_fix(Edit::replace(span, kind, meant)),
+            );
+            return self.manifest(object, api_version, meant);
+        }
         let rows = options.kinds.rows(api_version, kind);
         // An inventory's other objects are read if and when the file is linted.
         if self.context.is_inventory

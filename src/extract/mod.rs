@@ -24,6 +24,6 @@ pub use commands::node_command;
 pub use file::{FileKind, Usage, read_file, read_rendered};
 pub use harvest::{Harvest, Opening, Release};
 pub use kinds::{CustomRow, Kinds};
-pub use loose::placement_entries;
-pub use pools::{NativeInventory, apply_commands, link, read_terraform};
+pub use loose::{placement_entries, placement_field};
+pub use pools::{NativeInventory, apply_commands, is_variable_file, link, read_terraform};
 pub use reader::Options;

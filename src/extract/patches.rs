@@ -1,5 +1,6 @@
 //! JSON patches, and the patches written inside a kustomization.
 
+use super::misplaced::FIELDS;
 use super::reader::{Mode, Reader};
 use crate::model::Placement;
 use crate::syntax::{Node, Region};
@@ -29,6 +30,12 @@ impl Reader<'_> {
         let paths = ["patches[].patch", "patchesJson6902[].patch", "patchesStrategicMerge[]", "spec.patches[].patch"];
         for patch in paths.iter().flat_map(|path| kustomization.each(path)) {
             if let Some(text) = patch.raw().filter(|text| text.contains(':')) {
+                let folder = kustomization
+                    .at("spec.path")
+                    .filter(|_| self.context.mode == Mode::Manifest && FIELDS.iter().any(|field| text.contains(field)));
+                self.harvest
+                    .patched_by_flux
+                    .extend(folder.and_then(|folder| Some((folder.span, folder.text()?.into()))));
                 let region = Region::of_string(self.file, patch.span, text);
                 self.within(|context| context.mode = Mode::Patch, |reader| reader.embedded_documents(region));
             }

@@ -39,6 +39,8 @@ pub struct Context {
     pub template: Option<Box<str>>,
     /// How many scripts this text lies inside.
     pub nesting: usize,
+    /// False where the document's text shows that it has none.
+    pub may_hold_commands: bool,
     /// For objects that name none.
     pub namespace: Option<Str>,
 }
@@ -61,6 +63,7 @@ impl<'a> Reader<'a> {
             is_inventory: false,
             template: None,
             nesting: 0,
+            may_hold_commands: true,
             namespace: None,
         };
         Self { file, options, harvest: Harvest::default(), context }

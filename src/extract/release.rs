@@ -3,10 +3,24 @@
 use super::Release;
 use super::reader::{Mode, Reader};
 use crate::source::Str;
-use crate::syntax::{Node, Region, yaml};
+use crate::syntax::{Entry, Kind, Map, Node, Region, scalar, yaml};
 
 fn texts(nodes: Vec<&Node>) -> Vec<Str> {
     nodes.into_iter().filter_map(Node::raw).map(Str::from).collect()
+}
+
+/// A parameter with a plain path and a plain text, as the values that it stands for. These keep their position.
+fn as_values(parameter: &Node) -> Option<Node> {
+    let (name, value) = (parameter.get("name")?, parameter.get("value")?);
+    let path = name.text().filter(|path| !path.contains(['[', '\\', '=']))?;
+    value.text().filter(|text| !text.contains('{') && scalar::resolve(text) == Kind::Text)?;
+    let wrap = |value, key: &str| {
+        Node::map(
+            name.span,
+            Map { entries: vec![Entry { key: key.into(), key_span: name.span, value }], ..Map::default() },
+        )
+    };
+    Some(path.rsplit('.').fold(value.clone(), wrap))
 }
 
 impl Reader<'_> {
@@ -39,6 +53,8 @@ impl Reader<'_> {
             let parsed = written
                 .and_then(|values| yaml::parse_first(Region::of_string(self.file, values.span, values.raw()?)).ok()?);
             let values = source.at("helm.valuesObject").cloned().or(parsed);
+            let (plain, others): (Vec<_>, Vec<_>) =
+                source.each("helm.parameters[]").into_iter().partition(|each| as_values(each).is_some());
             let value_files = texts(source.each("helm.valueFiles[]"));
             let parameter = |each: &Node| {
                 Some(format!("{}={}", each.text_at("name")?, each.get("value")?.raw()?.replace(',', "\\,")))
@@ -51,7 +67,8 @@ impl Reader<'_> {
                     is_surely_helm: source.get("chart").or(source.get("helm")).is_some(),
                     name: source.text_at("helm.releaseName").unwrap_or_default().into(),
                     namespace: spec.text_at("destination.namespace").map(Str::from),
-                    set: source.each("helm.parameters[]").into_iter().filter_map(parameter).collect(),
+                    set: others.into_iter().filter_map(parameter).collect(),
+                    parameters: plain.into_iter().filter_map(as_values).collect(),
                     has_hidden_values: (written.is_some() && values.is_none())
                         || value_files.iter().any(|file| file.contains("://") || file.contains("{{")),
                     value_files,

@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::Kinds;
+use super::kinds::built_in_named;
 use super::manifest::{INERT_KINDS, OTHER_KINDS};
 use super::pools::POOL_KINDS;
 
-/// Words without which a document gives nothing: 4 for a kind that is not known, 6 for a kustomization, all for no kind.
+/// Words without which a document gives nothing: the first 4 for a kind that is not known, all for no kind.
 const NEEDLES: [&str; 16] = [
     "olerations",
     " taint",
@@ -74,13 +75,25 @@ pub fn named_kinds(text: &str) -> impl Iterator<Item = &str> {
     KIND.find_iter(text.as_bytes()).filter_map(|at| word_after_colon(&text[at + "kind".len()..]))
 }
 
+/// An escape can spell any word.
+fn has_escape(text: &str) -> bool {
+    let is_escape = |at: usize| matches!(text.as_bytes().get(at + 1), Some(b'x' | b'u' | b'U' | b'\n' | b'\r'));
+    memchr::memchr_iter(b'\\', text.as_bytes()).any(is_escape)
+}
+
+pub fn may_hold_commands(text: &str) -> bool {
+    FINDERS[1..3].iter().any(|finder| finder.find(text.as_bytes()).is_some()) || has_escape(text)
+}
+
 pub fn can_matter(text: &str, kinds: &Kinds) -> bool {
     let has_needle = |count: usize| FINDERS[..count].iter().any(|finder| finder.find(text.as_bytes()).is_some());
-    // An escape can spell any word.
-    let is_escape = |at: usize| matches!(text.as_bytes().get(at + 1), Some(b'x' | b'u' | b'U' | b'\n' | b'\r'));
-    let has_escape = || memchr::memchr_iter(b'\\', text.as_bytes()).any(is_escape);
+
     let is_known = |kind: &str| {
-        kind.is_empty() || kinds.has_kind(kind) || POOL_KINDS.contains(&kind) || OTHER_KINDS.contains(&kind)
+        kind.is_empty()
+            || kinds.has_kind(kind)
+            || built_in_named(kind).is_some()
+            || POOL_KINDS.contains(&kind)
+            || OTHER_KINDS.contains(&kind)
     };
     match top_kind(text) {
         Some(kind) if INERT_KINDS.contains(&kind) => false,
@@ -90,9 +103,11 @@ pub fn can_matter(text: &str, kinds: &Kinds) -> bool {
         }
         Some(kind) => {
             kind.ends_with("List")
-                || has_needle(if matches!(kind, "Kustomization" | "Component") { 6 } else { 4 })
-                || has_escape()
+                || kind == "Kustomization"
+                || kind == "Component"
+                || has_needle(4)
+                || has_escape(text)
         }
-        None => KIND.find(text.as_bytes()).is_some() || has_needle(FINDERS.len()) || has_escape(),
+        None => KIND.find(text.as_bytes()).is_some() || has_needle(FINDERS.len()) || has_escape(text),
     }
 }

@@ -1,7 +1,5 @@
 //! An object of a kind in the workload table, to its pods.
 
-use std::sync::Arc;
-
 use super::kinds::{Layout, Row};
 use super::misplaced::{FIELDS, Stray};
 use super::reader::{Mode, Reader};
@@ -97,7 +95,7 @@ impl Reader<'_> {
         };
         let labels = site.parent.at("metadata.labels").map(Node::entries).unwrap_or_default();
         Some(Workload {
-            subject: self.context.subject.clone().unwrap_or_else(Arc::default),
+            subject: self.context.subject.clone().unwrap_or_default(),
             part: None,
             role: if is_whole { Role::Whole } else { Role::Fragment },
             is_daemon: row.daemon
@@ -149,6 +147,11 @@ impl Reader<'_> {
             }
             Layout::Argo => {
                 layers = argo_callers(site);
+                let container = site.spec.get("container").or(site.spec.get("script"));
+                spec.extend(&Node::record(
+                    site.key_span,
+                    container.map(|only| ("containers", Node::list(only.span, [only.clone()]))),
+                ));
                 let is_patched = [site.spec, site.parent].iter().any(|node| node.get("podSpecPatch").is_some());
                 spec.rest = (is_patched || layers.len() > 1).then(|| Node::unknown(site.key_span, ""));
             }

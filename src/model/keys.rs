@@ -27,8 +27,8 @@ struct Table {
 static TABLE: LazyLock<Table> =
     LazyLock::new(|| yaml_serde::from_str(include_str!("../../rules/keys.yaml")).expect("rules/keys.yaml is valid"));
 
-pub fn matches_any(patterns: &[String], key: &str) -> bool {
-    patterns.iter().any(|pattern| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+pub fn matches_any(patterns: &[impl AsRef<str>], key: &str) -> bool {
+    patterns.iter().map(AsRef::as_ref).any(|pattern| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
         (Some(rest), Some(_)) => key.contains(rest.trim_end_matches('*')),
         (Some(suffix), None) => key.ends_with(suffix),
         (None, Some(prefix)) => key.starts_with(prefix),
@@ -55,6 +55,16 @@ pub fn is_platform_label(key: &str) -> bool {
 
 pub fn is_os_or_arch(key: &str) -> bool {
     matches!(canonical(key), OS | ARCH)
+}
+
+/// Go's name for an OS or an architecture, which is the only one that a node's label has, if `value` is another name for it.
+pub fn usual_name(key: &str, value: &str) -> Option<&'static str> {
+    let names = [("linux", ""), ("windows", ""), ("amd64", "x86_64"), ("amd64", "x64"), ("arm64", "aarch64")];
+    let is_other_name = |(usual, other): &(&str, &str)| {
+        value != *usual
+            && (value.eq_ignore_ascii_case(usual) || (!other.is_empty() && value.eq_ignore_ascii_case(other)))
+    };
+    is_os_or_arch(key).then(|| names.into_iter().find(is_other_name))?.map(|(usual, _)| usual)
 }
 
 pub fn is_control_plane(key: &str) -> bool {

@@ -125,6 +125,10 @@ impl Pool {
         if self.is_node { name == self.name } else { name.starts_with(&format!("{}-", self.name)) || is_in_cloud_name }
     }
 
+    pub fn is_reserved_against(&self, namespace: &str) -> bool {
+        !self.namespaces.is_empty() && !keys::matches_any(&self.namespaces, namespace)
+    }
+
     pub fn is_control_plane(&self) -> bool {
         self.labels.keys().chain(self.taints.iter().map(|taint| &taint.key)).any(|key| keys::is_control_plane(key))
     }

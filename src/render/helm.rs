@@ -12,7 +12,7 @@ use super::location::Location;
 use super::process::{self, Fault};
 use super::{Failure, Question, Recipe, Rendered, template_line, values, values_trace};
 use crate::source::{Origin, SourceFile, Sources, Span};
-use crate::syntax::Node;
+use crate::syntax::{Node, Region, yaml};
 
 #[derive(Clone, Default)]
 pub struct HelmJob {
@@ -23,7 +23,7 @@ pub struct HelmJob {
     pub home: PathBuf,
     pub value_files: Vec<PathBuf>,
     /// The values of a HelmRelease or an Application, which come after the files.
-    pub inline_values: Option<Node>,
+    pub inline_values: Vec<Node>,
     pub set: Vec<String>,
     pub namespace: Option<String>,
     pub release: Option<String>,
@@ -39,6 +39,14 @@ pub fn is_library_chart(folder: &Path, sources: &Sources) -> bool {
 
 impl HelmJob {
     pub fn render(&self, sources: &Sources) -> Result<Rendered, Failure> {
+        let mut files = self.value_files.iter().filter_map(|path| sources.read(path).ok());
+        if let Some(error) = files.find_map(|file| yaml::parse_first(Region::of(&file)).err()) {
+            return Err(Failure::new(
+                Span { end: error.span.start, ..error.span },
+                format!("its values cannot be read: {}", error.message),
+                "mend the YAML on this line",
+            ));
+        }
         match self.run(None, sources) {
             Ok(bytes) => Ok(Rendered {
                 file: sources.add(self.home.clone(), bytes, Origin::Derived),
@@ -55,7 +63,7 @@ impl HelmJob {
 
     fn run(&self, last_layer: Option<&Json>, sources: &Sources) -> Result<Vec<u8>, Fault> {
         let mut layers = Vec::new();
-        for layer in self.inline_values.as_ref().map(Node::to_json).iter().chain(last_layer) {
+        for layer in self.inline_values.iter().map(Node::to_json).chain(last_layer.cloned()) {
             let written = tempfile::NamedTempFile::new()
                 .and_then(|mut file| file.write_all(layer.to_string().as_bytes()).map(|()| file));
             layers.push(written.map_err(|error| Fault::Failed(error.to_string()))?);

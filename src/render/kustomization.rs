@@ -317,16 +317,8 @@ fn respelt(node: &Node) -> Node {
             .flat_map(|path| path.split('.'))
             .map(|name| name.trim_end_matches("[]"))
     };
-    if node.is_list() {
-        return Node::list(node.span, node.items().iter().map(respelt));
-    }
-    let entries = node.entries().iter().map(|entry| {
-        let key = known().find(|name| name.eq_ignore_ascii_case(&entry.key)).unwrap_or(&entry.key);
-        crate::syntax::Entry { key: key.into(), key_span: entry.key_span, value: respelt(&entry.value) }
-    });
-    if node.is_map() {
-        Node::map(node.span, crate::syntax::Map { entries: entries.collect(), ..Default::default() })
-    } else {
-        node.clone()
-    }
+    node.with_children(|key, child| {
+        known().find(|name| name.eq_ignore_ascii_case(key)).into_iter().for_each(|name| *key = name.into());
+        respelt(child)
+    })
 }

@@ -8,7 +8,7 @@ use super::HelmJob;
 use super::chart::Chart;
 use super::location::Step;
 use super::values::{leaves, marker, set_leaf};
-use crate::extract::placement_entries;
+use crate::extract::{placement_entries, placement_field};
 use crate::source::{Finding, Rule, SourceFile, Sources, Span, Str, words};
 use crate::syntax::{Entry, Node};
 
@@ -36,7 +36,9 @@ impl UnreadValues {
             .iter()
             .chain(&layers)
             .flat_map(placement_entries)
-            .filter(|(path, entry)| entry.value.raw().is_none() && !path.contains(&"[]".into()))
+            .filter(|(path, entry)| {
+                entry.value.raw().is_none() && !path.iter().any(|key| key == "[]" || placement_field(key).is_some())
+            })
             .collect();
         if written.is_empty() {
             return Self::default();
@@ -64,7 +66,12 @@ impl UnreadValues {
             } else {
                 result.unread.insert(
                     entry.key_span,
-                    finding(path, entry, &read_paths(job, &chart, &entry.key, sources), &sources.name_of(&job.chart)),
+                    finding(
+                        path,
+                        entry,
+                        &read_paths(job, &chart, placement_field(&entry.key).unwrap_or_default(), sources),
+                        &sources.name_of(&job.chart),
+                    ),
                 );
             }
         }
@@ -101,7 +108,7 @@ fn may_be_read(chart: &Chart, path: &[Str], key: &str, is_own: bool, rendered: &
         chart.templates.iter().collect()
     };
     let in_subchart = chart.subcharts.iter().find(|each| path.first() == Some(&each.name));
-    templates.iter().any(|file| file.text.contains(&literal))
+    templates.iter().any(|file| file.text.split(&literal).skip(1).any(|rest| !rest.starts_with(char::is_alphanumeric)))
         || (is_own && in_subchart.is_none() && chart.all_templates().iter().any(|file| is_indirect(&file.text)))
         || in_subchart.is_some_and(|subchart| {
             !rendered.contains(&format!("/charts/{}/", subchart.name))

@@ -24,7 +24,7 @@ use std::io::{self, Write};
 pub use diff::write_diff;
 pub use escape::terminal as escape_for_terminal;
 pub use style::Style;
-pub use summary::{write_skipped, write_summary};
+pub use summary::{write_gaps, write_skipped, write_summary};
 pub use text::write_findings;
 
 use crate::analysis::Outcome;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::source::{Finding, Origin, Position, Sources, Span, paths};
+use crate::source::{Finding, Origin, Position, Sources, Span, paths, words};
 
 pub struct Place {
     pub file: String,
@@ -63,14 +63,22 @@ pub fn message(finding: &Finding) -> String {
         .map_or_else(|| finding.message.clone(), |cluster| format!("{} (cluster {cluster})", finding.message))
 }
 
-/// The notes, with the template that Helm named above a piped document.
+/// The notes, with the renders that show it and the template that Helm named above a piped document.
 pub fn notes(finding: &Finding, sources: &Sources) -> Vec<String> {
     let is_in_chart = || {
         sources.get(finding.span.file).origin == Origin::Disk
             && !sources.get(finding.span.file).text.contains("# Source: ")
     };
     let template = finding.subject.as_ref().and_then(|subject| subject.template.as_ref()).filter(|_| !is_in_chart());
-    finding.notes.iter().cloned().chain(template.map(|template| format!("from the template {template}"))).collect()
+    let renders = (!finding.renders.is_empty())
+        .then(|| format!("as rendered for {}", words::some_of(&finding.renders, finding.renders.len())));
+    finding
+        .notes
+        .iter()
+        .cloned()
+        .chain(renders)
+        .chain(template.map(|template| format!("from the template {template}")))
+        .collect()
 }
 
 /// All that a finding says, for a format that shows no source: one line for each part.

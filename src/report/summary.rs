@@ -42,6 +42,10 @@ pub fn skipped_lines(skipped: &[Skipped]) -> Vec<String> {
 pub fn caveats(summary: &Summary) -> Vec<String> {
     let unjudged = match summary.unjudged {
         0 => None,
+        some if summary.has_clusters => Some(format!(
+            "No cluster of the config has {} under its `paths` or `renders`, so their placement was not checked.",
+            counted(some, "workload")
+        )),
         all if all == summary.workloads => Some(
             "No inventory, so placement was not checked. Declare one in cluster-taints.yaml or with --inventory."
                 .to_owned(),
@@ -54,7 +58,13 @@ pub fn caveats(summary: &Summary) -> Vec<String> {
     let partial = (summary.partly_judged > 0).then(|| {
         format!("{} had only a partial inventory, which finds less. Declare a whole one in cluster-taints.yaml or with --inventory.", counted(summary.partly_judged, "workload"))
     });
-    unjudged.into_iter().chain(partial).collect()
+    let uncertain = (summary.uncertain > 0).then(|| {
+        format!(
+            "{} may or may not have a pool; `taintlint matrix` shows which.",
+            counted(summary.uncertain, "workload")
+        )
+    });
+    unjudged.into_iter().chain(partial).chain(uncertain).collect()
 }
 
 pub fn closing_line(outcome: &Outcome) -> String {
@@ -84,9 +94,13 @@ pub fn write_skipped(out: &mut dyn Write, skipped: &[Skipped], style: Style) -> 
     skipped_lines(skipped).iter().try_for_each(|line| writeln!(out, "{} {}", style.dim("not checked:"), terminal(line)))
 }
 
+pub fn write_gaps(out: &mut dyn Write, summary: &Summary, style: Style) -> io::Result<()> {
+    write_skipped(out, &summary.skipped, style)?;
+    caveats(summary).iter().try_for_each(|line| writeln!(out, "{line}"))
+}
+
 pub fn write_summary(out: &mut dyn Write, outcome: &Outcome, style: Style) -> io::Result<()> {
-    write_skipped(out, &outcome.summary.skipped, style)?;
-    caveats(&outcome.summary).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    write_gaps(out, &outcome.summary, style)?;
     let fixes = |safe| {
         outcome.findings.iter().filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safe == safe)).count()
     };

@@ -70,9 +70,19 @@ impl<'a> Advice<'a> {
                     .others
                     .push("make the pod affinity preferred, or let both workloads run on one pool".to_owned()),
                 Obstacle::EmptyTerm(_) => advice.others.push("remove the empty affinity term".to_owned()),
-                Obstacle::UnknownTaints => {}
+                Obstacle::UnknownTaints | Obstacle::NoNodes => {}
             }
         }
+        let trespasser = pod
+            .workload
+            .subject
+            .namespace
+            .as_ref()
+            .filter(|name| !pod.workload.is_daemon && pool.is_reserved_against(name));
+        advice.others.extend(
+            trespasser.map(|name| format!("add {name} to the namespaces that pool {} is reserved for", pool.name)),
+        );
+        advice.others.extend((pool.count == Some(0)).then(|| format!("raise the size of pool {} from 0", pool.name)));
         advice
     }
 

@@ -38,6 +38,8 @@ pub struct Scene<'s, 'a> {
     pub spare_pools: &'a [Pool],
     /// Every workload that goes to the cluster was read.
     pub has_every_workload: bool,
+    /// Is told the position of each pod that a whole inventory gives only a maybe.
+    pub on_maybe: &'s (dyn Fn(usize) + Sync),
 }
 
 /// The findings on one pod so far.
@@ -48,6 +50,7 @@ struct Review<'s, 'a> {
     spare_pools: &'a [Pool],
     reserved: &'s [&'s Class<'a>],
     has_unknown_taints: bool,
+    has_only_maybe: bool,
     findings: Vec<Finding>,
     /// The tolerations and requirements that a finding already explains.
     explained: Vec<Span>,
@@ -106,11 +109,15 @@ pub fn check(scene: &Scene<'_, '_>) -> Vec<(Option<usize>, Finding)> {
             spare_pools: scene.spare_pools,
             reserved: &reserved,
             has_unknown_taints,
+            has_only_maybe: false,
             findings: Vec::new(),
             explained: Vec::new(),
             explained_taints: Vec::new(),
         };
         review.run();
+        if review.has_only_maybe {
+            (scene.on_maybe)(position);
+        }
         review
             .findings
             .into_iter()

@@ -67,6 +67,12 @@ pub fn of_toleration(toleration: &Toleration, taint: &Taint) -> Option<NearMiss>
 }
 
 pub fn of_requirement(wanted: &Requirement, pool: &Pool) -> Option<NearMiss> {
+    if let Some((written, usual)) =
+        wanted.only_value().and_then(|written| Some((written, keys::usual_name(&wanted.key, written)?)))
+    {
+        let miss = replacement(wanted.span, wanted.value_span, "label", "value", written, usual);
+        return pool.label(&wanted.key).is_none_or(|actual| actual == usual).then_some(miss);
+    }
     if let Some(actual) = pool.label(&wanted.key) {
         let written = wanted.only_value().filter(|written| words::is_typo(written, actual))?;
         return Some(replacement(wanted.span, wanted.value_span, "label", "value", written, actual));

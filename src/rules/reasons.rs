@@ -19,6 +19,7 @@ impl Reason {
             Obstacle::Taint(taint) => {
                 (format!("the files do not show whether taint {taint} is tolerated"), none, taint.span)
             }
+            Obstacle::NoNodes => ("it has no node unless its size is raised from 0".to_owned(), none, pool.span),
             Obstacle::UnknownTaints => ("it may have taints that the files do not show".to_owned(), none, pool.span),
             Obstacle::Selector(wanted) | Obstacle::Affinity(wanted) => {
                 (unmet(wanted, is_certain), wanted.span, pool.labels.get(&wanted.key).map_or(none, |label| label.span))

@@ -1,17 +1,13 @@
 //! `reserved-pool`.
 
 use super::Review;
-use crate::model::{Fit, keys};
+use crate::model::Fit;
 use crate::source::{Finding, Level, Rule, words};
 
 pub(super) fn check(review: &mut Review<'_, '_>) {
     let (cluster, pod) = (review.cluster, review.pod);
     let Some(namespace) = pod.workload.subject.namespace.as_ref().filter(|_| !pod.workload.is_daemon) else { return };
-    let foreign = review
-        .reserved
-        .iter()
-        .map(|class| class.sample())
-        .filter(|pool| !pool.namespaces.iter().any(|each| keys::matches_any(&[each.to_string()], namespace)));
+    let foreign = review.reserved.iter().map(|class| class.sample()).filter(|pool| pool.is_reserved_against(namespace));
     let reachable = foreign.map(|pool| (cluster.judge(pod, pool).fit(), pool)).filter(|(fit, _)| *fit != Fit::No);
     let Some((fit, pool)) = reachable.min_by_key(|(fit, _)| std::cmp::Reverse(*fit)) else { return };
     let owners = words::some_of(&pool.namespaces, pool.namespaces.len());

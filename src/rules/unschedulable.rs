@@ -25,7 +25,12 @@ pub(super) fn selects(verdict: &Verdict<'_>) -> bool {
 pub(super) fn check(review: &mut Review<'_, '_>) -> bool {
     let (cluster, pod) = (review.cluster, review.pod);
     let has_aim = || pod.placement.requirements().any(|wanted| !keys::is_os_or_arch(&wanted.key));
-    if cluster.classes.is_empty() || !(cluster.inventory.is_whole || has_aim()) || cluster.can_run(pod) != Fit::No {
+    if cluster.classes.is_empty() || !(cluster.inventory.is_whole || has_aim()) {
+        return false;
+    }
+    let fit = cluster.can_run(pod);
+    review.has_only_maybe = fit == Fit::Maybe && cluster.inventory.is_whole;
+    if fit != Fit::No {
         return false;
     }
     let mut refusals: Vec<_> = cluster.verdicts(pod).map(|(class, verdict)| Refusal { class, verdict }).collect();

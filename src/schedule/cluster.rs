@@ -7,14 +7,17 @@ use super::peers::Peers;
 use super::{Additions, Class, Labels, Obstacle, Pod, Verdict, verdict};
 use crate::model::{Fit, Inventory, Pool, Requirement, Taint, Toleration, TolerationOperator, Workload};
 
+/// Taints, each with the position of a class that carries it.
+type Carriers<'a> = Vec<(&'a Taint, usize)>;
+
 pub struct Cluster<'a> {
     pub inventory: &'a Inventory,
     pub pods: Vec<Pod<'a>>,
     pub classes: Vec<Class<'a>>,
     pub labels: Labels<'a>,
     index: Index<'a>,
-    /// Each taint with a class that carries it, by key, and again by key and value.
-    taints: HashMap<(&'a str, Option<&'a str>), Vec<(&'a Taint, usize)>>,
+    /// By key, and again by key and value.
+    taints: HashMap<(&'a str, Option<&'a str>), Carriers<'a>>,
     taint_keys: Vec<&'a str>,
     pub(super) peers: Peers<'a>,
 }

@@ -62,8 +62,12 @@ impl<'a> Labels<'a> {
             let others = pool.requirements.iter().chain(beside.iter().copied().flatten());
             return satisfiable(&others.filter(is_same_key).chain([wanted]).collect::<Vec<_>>());
         }
-        let names_others =
-            || !wanted.is_open && wanted.values.iter().all(|value| self.names.contains(&(&wanted.key, value)));
+        let names_others = || {
+            !wanted.is_open
+                && wanted.values.iter().all(|value| {
+                    self.names.contains(&(&wanted.key, value)) || keys::usual_name(&wanted.key, value).is_some()
+                })
+        };
         match (self.look_up(pool, &wanted.key), wanted.operator) {
             (Known::Value(value), _) => wanted.accepts(Some(value)),
             (Known::Absent, _) => wanted.accepts(None),

@@ -8,6 +8,8 @@ use crate::source::Span;
 pub enum Obstacle<'a> {
     Taint(&'a Taint),
     UnknownTaints,
+    /// Scaled to zero, which may not last.
+    NoNodes,
     Selector(&'a Requirement),
     /// What fails in the term of the required node affinity that comes nearest.
     Affinity(&'a Requirement),
@@ -88,6 +90,7 @@ pub(super) fn judge<'a>(pod: &Pod<'a>, pool: &'a Pool, labels: &Labels<'_>) -> V
         let tolerated = Fit::all([Effect::NoSchedule, Effect::NoExecute].map(|effect| pod.tolerates(&any(effect))));
         verdict.add(tolerated.max(Fit::Maybe), || Obstacle::UnknownTaints);
     }
+    verdict.add(if pool.count == Some(0) { Fit::Maybe } else { Fit::Yes }, || Obstacle::NoNodes);
     for request in pod.requests.iter() {
         if let Some(offered) = pool.offers(&request.resource) {
             verdict

@@ -88,6 +88,8 @@ pub struct Finding {
     pub fix: Option<Fix>,
     pub subject: Option<Arc<Subject>>,
     pub cluster: Option<Str>,
+    /// The overlays and named renders in which it shows.
+    pub renders: Vec<Str>,
 }
 
 impl Finding {
@@ -104,6 +106,7 @@ impl Finding {
             fix: None,
             subject: None,
             cluster: None,
+            renders: Vec::new(),
         }
     }
 

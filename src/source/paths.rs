@@ -17,6 +17,10 @@ pub fn normalize(path: &Path) -> PathBuf {
 
 /// The way from `base` to `path`, with `/` on every platform.
 pub fn relative(path: &Path, base: &Path) -> String {
+    let inside = path.to_str().zip(base.to_str()).and_then(|(path, base)| path.strip_prefix(base)?.strip_prefix('/'));
+    if let Some(inside) = inside {
+        return inside.to_owned();
+    }
     if is_descriptor(path) {
         return path.to_string_lossy().into_owned();
     }

@@ -1,6 +1,7 @@
 //! Every text of a run, read once and shared between threads.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fmt;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -37,7 +38,8 @@ impl From<io::Error> for ReadError {
 #[derive(Default)]
 struct Files {
     by_id: Vec<Arc<SourceFile>>,
-    by_path: HashMap<PathBuf, FileId>,
+    /// Paths are normalised, so their bytes can be compared, which is far quicker than their components.
+    by_path: HashMap<OsString, FileId>,
 }
 
 pub struct Sources {
@@ -61,7 +63,7 @@ impl Sources {
 
     pub fn cached(&self, path: &Path) -> Option<Arc<SourceFile>> {
         let files = self.files();
-        files.by_path.get(path).map(|id| files.by_id[id.0 as usize].clone())
+        files.by_path.get(path.as_os_str()).map(|id| files.by_id[id.0 as usize].clone())
     }
 
     /// `file:line`, or nothing for a span that is in no file.
@@ -110,12 +112,12 @@ impl Sources {
         let (text, encoding) = Encoding::decode(bytes);
         let name = self.name_of(&path);
         let mut files = self.files_mut();
-        if let Some(id) = files.by_path.get(&path).filter(|_| origin != Origin::Derived) {
+        if let Some(id) = files.by_path.get(path.as_os_str()).filter(|_| origin != Origin::Derived) {
             return files.by_id[id.0 as usize].clone();
         }
         let id = FileId(files.by_id.len() as u32);
         if origin != Origin::Derived {
-            files.by_path.insert(path.clone(), id);
+            files.by_path.insert(path.clone().into(), id);
         }
         let file = Arc::new(SourceFile { id, path, name, text, origin, encoding, lines: OnceLock::new() });
         files.by_id.push(file.clone());
@@ -131,7 +133,7 @@ impl Sources {
     pub fn forget(&self, file: &SourceFile) {
         let mut files = self.files_mut();
         if file.origin != Origin::Derived {
-            files.by_path.remove(&file.path);
+            files.by_path.remove(file.path.as_os_str());
         }
         files.by_id[file.id.0 as usize] = files.by_id[0].clone();
     }

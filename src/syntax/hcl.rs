@@ -8,7 +8,7 @@ use hcl_edit::expr::{BinaryOperator, Expression, ForExpr, ObjectKey, Traversal, 
 use hcl_edit::structure::{Block, Body};
 use hcl_edit::template::Element;
 
-use super::{Entry, Kind, Map, Node, SyntaxError, hcl_functions};
+use super::{Entry, Kind, Map, Node, SyntaxError, hcl_functions, hcl_types};
 use crate::source::{SourceFile, Span, Str};
 
 const MAX_NESTING: usize = 64;
@@ -74,8 +74,10 @@ impl<'a> Module<'a> {
                 definitions.insert(("local", attribute.key.as_str()), (file, &attribute.value));
             }
             for block in body.get_blocks("variable") {
-                if let (Some(name), Some(default)) = (block.labels.first(), block.body.get_attribute("default")) {
-                    definitions.insert(("var", name.as_str()), (file, &default.value));
+                for (group, attribute) in [("var", "default"), ("type", "type")] {
+                    let definition = block.labels.first().zip(block.body.get_attribute(attribute));
+                    definitions
+                        .extend(definition.map(|(name, attribute)| ((group, name.as_str()), (file, &attribute.value))));
                 }
             }
         }
@@ -87,6 +89,14 @@ impl<'a> Module<'a> {
     }
 
     fn lookup(&self, group: &str, name: &str) -> Option<Node> {
+        let value = self.written_value(group, name)?;
+        let constraint = self.definitions.iter().find(|(key, _)| group == "var" && **key == ("type", name));
+        Some(constraint.map_or(value.clone(), |(_, (file, constraint))| {
+            hcl_types::with_defaults(&value, constraint, &self.scope(file))
+        }))
+    }
+
+    fn written_value(&self, group: &str, name: &str) -> Option<Node> {
         if let Some(given) = self.inputs.as_ref().and_then(|inputs| inputs.entry(name)).filter(|_| group == "var") {
             return Some(given.value.clone());
         }

@@ -33,6 +33,24 @@ pub fn call(name: &str, arguments: &[Node], span: Span) -> Option<Node> {
         ("contains", [list, value]) if is_settled(list) && is_settled(value) => {
             Some(Node::boolean(span, list.items().iter().any(|item| item.same_as(value))))
         }
+        ("keys", [map]) if map.is_map() && is_settled(map) => {
+            Some(Node::list(span, map.entries().iter().map(|entry| Node::string(entry.key_span, entry.key.clone()))))
+        }
+        ("join", [separator, list]) if list.is_list() => {
+            let parts = list.items().iter().flat_map(|item| [separator.clone(), item.clone()]).skip(1);
+            Some(Node::concatenation(span, &parts.collect::<Vec<_>>()))
+        }
+        ("format", [pattern, values @ ..]) => {
+            let pattern =
+                pattern.raw().filter(|_| pattern.kind() == Some(Kind::Text))?.replace("%d", "%s").replace("%v", "%s");
+            let pieces: Vec<&str> = pattern.split("%s").collect();
+            (pieces.len() == values.len() + 1 && !pieces.iter().any(|piece| piece.contains('%'))).then_some(())?;
+            let parts = pieces
+                .iter()
+                .enumerate()
+                .flat_map(|(at, piece)| [Some(Node::string(span, *piece)), values.get(at).cloned()]);
+            Some(Node::concatenation(span, &parts.flatten().collect::<Vec<_>>()))
+        }
         ("lower", [text]) => Some(Node::string(span, text.text()?.to_lowercase())),
         ("upper", [text]) => Some(Node::string(span, text.text()?.to_uppercase())),
         _ => None,

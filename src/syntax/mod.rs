@@ -3,6 +3,7 @@
 mod builder;
 pub mod hcl;
 mod hcl_functions;
+mod hcl_types;
 pub mod json;
 mod libyaml;
 pub mod markdown;

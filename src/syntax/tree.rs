@@ -204,6 +204,22 @@ impl Node {
         self.items().iter().chain(self.entries().iter().map(|entry| &entry.value))
     }
 
+    /// The same list or map with each child changed. `change` also gets the child's key, which is empty in a list.
+    pub fn with_children(&self, change: impl Fn(&mut Str, &Node) -> Node) -> Node {
+        let entry = |entry: &Entry| {
+            let mut key = entry.key.clone();
+            Entry { value: change(&mut key, &entry.value), key, key_span: entry.key_span }
+        };
+        match &self.value {
+            Value::Scalar(..) => self.clone(),
+            Value::List(items) => Node::list(self.span, items.iter().map(|item| change(&mut Str::default(), item))),
+            Value::Map(map) => Node::map(
+                self.span,
+                Map { entries: map.entries.iter().map(entry).collect(), rest: map.rest.clone(), ..Map::default() },
+            ),
+        }
+    }
+
     /// The unknown that may hold entries which `entries` does not show.
     pub fn rest(&self) -> Option<&Node> {
         match &self.value {

@@ -51,3 +51,8 @@ fn manifests_in_a_heredoc_are_read() {
     let script = format!("kubectl apply -f - <<EOF\n{}EOF\n", pod("$NAME", BAD_EFFECT));
     assert_eq!(findings_in("a.sh", &script), ["invalid-effect a.sh:8"]);
 }
+
+#[test]
+fn the_parameters_of_ansible_are_not_taints() {
+    assert_eq!(findings_in("a.yaml", "- shell: kubectl taint nodes a k=v:NoSchedule chdir=/tmp"), NOTHING);
+}

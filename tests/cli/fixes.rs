@@ -46,3 +46,12 @@ fn a_fix_keeps_the_mode_and_writes_through_a_link() {
     assert!(repo.read("bin/free.sh").ends_with("k-\n") && repo.path("link.sh").is_symlink());
     assert_eq!(repo.path("bin/free.sh").metadata().unwrap().permissions().mode() & 0o777, 0o755);
 }
+
+#[test]
+fn no_fix_sends_a_pod_to_a_pool_that_is_reserved_for_others() {
+    let intruder = pod("a, namespace: lab", SELECTOR);
+    let repo =
+        Repo::new(&[("cluster-taints.yaml", &format!("{INVENTORY}    namespaces: [shop]")), ("a.yaml", &intruder)]);
+    repo.run(&["--fix", "--unsafe-fixes"]).assert_prints("add lab to the namespaces that pool web is reserved for");
+    assert_eq!(repo.read("a.yaml"), intruder);
+}

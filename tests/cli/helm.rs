@@ -205,3 +205,26 @@ fn a_missing_helm_is_one_finding_and_the_rest_is_checked() {
     assert_eq!(run.findings(), ["note render-error a/Chart.yaml:1", "invalid-effect b/values.yaml:3"]);
     run.assert_prints("install helm, or pass --no-render");
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_misspelled_key_is_unread_and_values_that_no_render_uses_are_counted() {
+    let repo =
+        chart(&right_value(), &[("chart/values-prod.yaml", &right_value().replace("tolerations", "toleration"))]);
+    assert_eq!(
+        repo.findings(&["chart", "-f", "chart/values-prod.yaml"]),
+        ["warning unread-value chart/values-prod.yaml:1"]
+    );
+    repo.run(&[]).assert_prints("chart/values-prod.yaml holds placement that no render uses");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_parameter_of_an_application_gets_its_line() {
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nspec:\n  source:\n    path: chart\n    helm:\n      parameters: [{name: labels.dedicated, value: wbe}]";
+    let selecting = workload("Deployment", "web", "nodeSelector: {{ toJson .Values.labels }}");
+    assert_eq!(
+        chart("", &[("chart/templates/web.yaml", &selecting), ("argo.yaml", application)]).findings(&[]),
+        ["unschedulable argo.yaml:7"]
+    );
+}

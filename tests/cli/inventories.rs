@@ -116,3 +116,29 @@ fn the_inventory_says_what_admission_and_add_ons_do() {
         assert_eq!((status(refusing), status(admitting)), (1, 0), "{admitting}");
     }
 }
+
+#[test]
+fn init_gives_a_cluster_the_folders_of_its_name_and_says_what_is_left() {
+    let selects = pod("a", SELECTOR);
+    let repo = Repo::new(&[
+        ("infra/prod/c.yaml", &eksctl("one", TAINT)),
+        ("infra/dev/c.yaml", &eksctl("two", "")),
+        ("apps/prod/a.yaml", &selects),
+        ("b.yaml", &selects),
+    ]);
+    assert!(repo.run(&["init"]).succeeded().stderr.contains("No cluster of the config has 1 workload"));
+    assert_eq!(repo.findings(&[]), ["unschedulable apps/prod/a.yaml:5"]);
+}
+
+#[test]
+fn a_label_of_the_platform_is_a_maybe_unless_no_node_can_have_its_value() {
+    let run = |value: &str| {
+        Repo::new(&[
+            ("cluster-taints.yaml", INVENTORY),
+            ("a.yaml", &pod("a", &format!("nodeSelector: {{kubernetes.io/arch: {value}}}"))),
+        ])
+        .run(&[])
+    };
+    run("arm64").succeeded().assert_prints("1 workload may or may not have a pool");
+    run("x86_64").assert_prints("change the value to \"amd64\"");
+}

@@ -95,3 +95,18 @@ fn kubectl_builds_where_kustomize_is_missing() {
     repo.write_program("bin/kubectl", &format!("[ \"$1\" = kustomize ] && echo '{}'", pod("built", SELECTOR)));
     Run::of(repo.command(&["base"]).env("PATH", repo.path("bin")), "").assert_prints("Pod built can run on none");
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_finding_names_its_overlay_and_is_new_to_the_baseline_in_another() {
+    let (plain, patched) = ("resources: [../base]", "resources: [../base]\npatches: [{path: web.yaml}]");
+    let repo = overlays(
+        SELECTOR,
+        &[("prod/kustomization.yaml", plain), ("dev/kustomization.yaml", patched), ("dev/web.yaml", &patch("web"))],
+    );
+    repo.run(&[]).assert_prints("as rendered for prod\n");
+    repo.run(&["--baseline", "known.json", "--write-baseline"]).succeeded();
+    assert_eq!(repo.findings(&["--baseline", "known.json"]), NOTHING);
+    repo.write("dev/kustomization.yaml", plain);
+    repo.run(&["--baseline", "known.json"]).assert_prints("as rendered for dev, prod\n");
+}

@@ -168,3 +168,31 @@ fn a_file_that_kubernetes_would_refuse_is_told_the_cause() {
         assert_eq!(run.status, 1);
     }
 }
+
+#[test]
+fn a_workload_with_a_bad_header_does_not_pass_unseen() {
+    assert_eq!(findings_in("a.yaml", &pod("a", "").replace("Pod", "pod")), ["invalid-api-version a.yaml:2"]);
+    Repo::new(&[("a.yaml", &pod("a", "").replace("apiVersion: v1\n", ""))])
+        .run(&[])
+        .assert_prints("has a workload with no `apiVersion`");
+}
+
+#[test]
+fn an_invalid_selector_is_the_only_finding_on_its_pod() {
+    for selector in ["nodeSelector: {spot: true}", "nodeSelector: {matchLabels: {dedicated: web}}"] {
+        assert_eq!(against_inventory(&pod("a", selector)), ["invalid-selector a.yaml:5"]);
+    }
+}
+
+#[test]
+fn what_flux_patches_in_the_cluster_is_not_judged() {
+    let flux = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nspec:\n  path: ./prod\n  patches: [{patch: '[{op: add, path: /spec/tolerations, value: []}]'}]";
+    let repo = Repo::new(&[
+        ("cluster-taints.yaml", INVENTORY),
+        ("flux.yaml", flux),
+        ("prod/a.yaml", &pod("a", SELECTOR)),
+        ("dev/a.yaml", &pod("a", SELECTOR)),
+    ]);
+    assert_eq!(repo.findings(&[]), ["unschedulable dev/a.yaml:5"]);
+    repo.run(&[]).assert_prints("not checked: prod gets placement from the patches of a Flux Kustomization");
+}

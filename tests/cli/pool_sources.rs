@@ -142,3 +142,39 @@ fn nothing_else_of_a_terraform_state_is_printed() {
     let run = repo.run(&["-i", "state.json"]);
     assert!(run.status == 1 && !format!("{run:?}").contains("hunter2"), "{run:?}");
 }
+
+#[test]
+fn a_variable_takes_the_defaults_of_its_type_and_is_unknown_where_environments_differ() {
+    let module = "variable \"t\" {\n  type = list(object({ key = string, effect = optional(string, \"NO_EXECUTE\") }))\n  default = [{ key = \"a\" }]\n}\n\
+        resource \"aws_eks_node_group\" \"a\" {\n  node_group_name = format(\"%s-1\", \"web\")\n  taint {\n    key = var.t[0].key\n    effect = var.t[0].effect\n  }\n}\n";
+    assert_eq!(pools(&[("main.tf", module)], ".").0, ["web-1 a:NoExecute"]);
+    assert_eq!(
+        pools(&[("main.tf", module), ("terraform.tfvars.json", r#"{"t": [{"key": "b"}]}"#)], ".").0,
+        ["web-1 b:NoExecute"]
+    );
+    let repo = Repo::new(&[("main.tf", module), ("env/prod.tfvars", "t = [{ key = \"c\" }]")]);
+    repo.run(&["inventory", "."]).assert_prints("unknown-taints: true");
+    repo.run(&["inventory", ".", "env/prod.tfvars"]).assert_prints("- c:NoExecute");
+}
+
+#[test]
+fn what_terraform_hands_to_something_unread_is_never_an_error() {
+    let group = |inside: &str| format!("resource \"aws_eks_node_group\" \"a\" {{\n  {inside}\n}}\n");
+    let bottlerocket = "module \"eks\" {\n  source = \"terraform-aws-modules/eks/aws\"\n  eks_managed_node_groups = { a = { bootstrap_extra_args = \"[settings.kubernetes.node-labels]\" } }\n}";
+    let remote = format!(
+        "{}module \"more\" {{\n  source = \"git::https://example.com/workers\"\n  labels = {{}}\n}}",
+        group("")
+    );
+    for (text, status) in
+        [(group(""), 1), (group("launch_template { id = \"a\" }"), 0), (bottlerocket.to_owned(), 0), (remote, 0)]
+    {
+        let run = Repo::new(&[("main.tf", &text), ("a.yaml", &pod("a", SELECTOR))]).run(&["-i", "main.tf", "a.yaml"]);
+        assert_eq!((run.status, run.stdout.contains("not checked: main.tf")), (status, status == 0), "{text}");
+    }
+}
+
+#[test]
+fn pulumi_yaml_resolves_its_variables() {
+    let project = "runtime: yaml\nvariables: {taints: [{key: a, effect: NO_SCHEDULE}]}\nresources:\n  web: {type: 'aws:eks:NodeGroup', properties: {taints: '${taints}'}}";
+    assert_eq!(pools(&[("Pulumi.yaml", project)], "Pulumi.yaml").0, ["web a:NoSchedule"]);
+}

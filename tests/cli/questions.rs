@@ -136,3 +136,14 @@ fn the_markdown_and_html_matrices_hold_the_verdicts_and_the_page_stands_alone() 
     page.assert_prints("title=\"taint dedicated=web:NoSchedule is not tolerated\">no: taint</td>");
     assert!(!page.stdout.contains("http") && !page.stdout.contains("src="));
 }
+
+#[test]
+fn scaling_a_pool_to_zero_evicts_its_pods() {
+    let repo = shop();
+    repo.write("old/pools.yaml", INVENTORY);
+    repo.write("cluster-taints.yaml", format!("{INVENTORY}    count: 0"));
+    assert_eq!(
+        harmed(&repo.run_json(&["what-if", "--against", "old/pools.yaml", "apps.yaml"]))[0],
+        json!(["web", 0, false])
+    );
+}

@@ -22,6 +22,9 @@ const SWITCHES: &str = "--disable-compression --insecure-skip-tls-verify --match
 /// These take a value only after `=`.
 const OPTIONAL_VALUE_FLAGS: &str = "--dry-run --validate --help -h";
 
+/// Ansible takes these off a `shell` or `command` line before it runs.
+const ANSIBLE_PARAMETERS: &str = "chdir creates removes executable warn";
+
 pub fn is_node_type(word: &str) -> bool {
     matches!(word.to_ascii_lowercase().trim_end_matches('.').trim_end_matches(".v1"), "node" | "nodes" | "no")
 }
@@ -59,7 +62,10 @@ impl<'w> Line<'w> {
                 );
             } else if text.len() > 1 && text.starts_with('-') {
                 line.flag(word, &mut words);
-            } else {
+            } else if !text
+                .split_once('=')
+                .is_some_and(|(name, value)| is_listed(ANSIBLE_PARAMETERS, name) && !value.contains(':'))
+            {
                 line.positionals.push(word);
             }
         }

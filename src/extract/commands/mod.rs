@@ -220,6 +220,9 @@ impl Reader<'_> {
     }
 
     pub fn commands_in_tree(&mut self, node: &Node) {
+        if !self.context.may_hold_commands {
+            return;
+        }
         node.items().iter().for_each(|item| self.commands_in_tree(item));
         for entry in node.entries() {
             let is_script = |text: &&str| {

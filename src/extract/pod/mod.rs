@@ -8,7 +8,7 @@ mod tolerations;
 use super::reader::Reader;
 use crate::model::{NODE_NAME, Placement, Requirement, names};
 use crate::source::{Finding, Rule, words};
-use crate::syntax::Node;
+use crate::syntax::{Entry, Node};
 
 pub use affinity::{PREFERRED, REQUIRED};
 pub use peers::expression;
@@ -43,22 +43,41 @@ impl Reader<'_> {
         for entry in selector.entries().iter().filter(|entry| !entry.value.is_null() && entry.key != "$patch") {
             let span = entry.span();
             let is_known = !crate::syntax::placeholder::holds(&entry.key);
-            requirements.push(
-                if is_known && !self.is_slipped(entry) && self.is_valid_key(&entry.key, entry.key_span, rule) {
-                    let value = self.string(Some(&entry.value), rule, "a label's value");
-                    let value = value.filter(|value| self.is_valid_value(value, entry.value.span, rule));
-                    Requirement {
-                        key_span: entry.key_span,
-                        value_span: entry.value.span,
-                        ..Requirement::equals(&entry.key, value, span)
-                    }
-                } else {
-                    Requirement::unknown(span)
-                },
-            );
+            let is_key = is_known
+                && !self.is_slipped(entry)
+                && !self.is_label_selector(entry)
+                && self.is_valid_key(&entry.key, entry.key_span, rule);
+            let value = is_key.then(|| self.string(Some(&entry.value), rule, "a label's value")).flatten();
+            let value = value.filter(|value| self.is_valid_value(value, entry.value.span, rule));
+            requirements.push(if value.is_some() || (is_key && entry.value.is_unknown()) {
+                Requirement {
+                    key_span: entry.key_span,
+                    value_span: entry.value.span,
+                    ..Requirement::equals(&entry.key, value, span)
+                }
+            } else {
+                Requirement::unknown(span)
+            });
         }
         requirements.extend((!is_whole).then(|| Requirement::unknown(selector.span)));
         requirements
+    }
+
+    fn is_label_selector(&mut self, entry: &Entry) -> bool {
+        let is_one = ["matchLabels", "matchExpressions"].contains(&&*entry.key) && entry.value.raw().is_none();
+        if is_one {
+            let finding = Finding::new(
+                Rule::InvalidSelector,
+                entry.key_span,
+                format!("a pod's `nodeSelector` has no `{}`", entry.key),
+            );
+            self.report(
+                finding
+                    .label("belongs to a label selector")
+                    .help("put the labels directly under `nodeSelector`; for expressions, use node affinity"),
+            );
+        }
+        is_one
     }
 
     fn node_name(&mut self, node: &Node) -> Option<Requirement> {

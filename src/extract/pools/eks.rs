@@ -92,6 +92,7 @@ impl Reader<'_> {
             Some(taints) if taints.is_map() => self.add_taint_map(&mut pool, Some(taints)),
             taints => self.add_taints(&mut pool, taints, Spelling::Kubernetes),
         }
+        self.add_taints(&mut pool, group.at("kubeletExtraConfig.registerWithTaints"), Spelling::Kubernetes);
         self.add_kubelet_flags(&mut pool, group.get("overrideBootstrapCommand"));
         pool
     }

@@ -50,6 +50,13 @@ impl Reader<'_> {
             return hide_taints(pool, node);
         }
         let text = node.raw().unwrap_or_default();
+        // Bottlerocket's settings and nodeadm's configuration are not read.
+        if text.contains("kubernetes.node-labels") {
+            hide_labels(pool, &Node::unknown(node.span, ""));
+        }
+        if text.contains("kubernetes.node-taints") || text.contains("registerWithTaints") {
+            hide_taints(pool, &Node::unknown(node.span, ""));
+        }
         add_label_strings(pool, Some(&Node::list(node.span, self.flag_values(text, node.span, LABEL_FLAGS))));
         let taints = Node::list(node.span, self.flag_values(text, node.span, TAINT_FLAGS));
         self.add_taint_strings(pool, Some(&taints));

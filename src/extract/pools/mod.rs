@@ -23,7 +23,7 @@ pub use linking::{Part, link};
 pub use native::NativeInventory;
 pub use scripts::apply_commands;
 pub use table::is_table;
-pub use terraform::read_terraform;
+pub use terraform::{is_variable_file, read_terraform};
 
 use super::reader::Reader;
 use crate::syntax::Node;

@@ -5,7 +5,7 @@ use super::eks;
 use crate::extract::reader::{Mode, Reader};
 use crate::model::{ClusterId, Pool};
 use crate::syntax::program::{self, Call, Language};
-use crate::syntax::{Entry, Map, Node};
+use crate::syntax::{Map, Node};
 
 /// The package, and the path to the class within it: `aws` and `eks.NodeGroup`.
 fn class_of(callee: &str) -> Option<(String, &str)> {
@@ -22,27 +22,30 @@ fn is_wanted(callee: &str) -> bool {
 
 /// Python writes `node_selector` for `nodeSelector`, but the keys of labels and resources stay as they are.
 fn camel_cased(node: &Node) -> Node {
-    let rename = |entry: &Entry| {
-        let mut words = entry.key.split('_');
-        let first = words.next().unwrap_or_default().to_owned();
-        let key = words.fold(first, |key, word| {
-            key + &word.get(..1).unwrap_or_default().to_uppercase() + word.get(1..).unwrap_or_default()
-        });
+    node.with_children(|key, child| {
+        let capital = |word: &str| word.get(..1).unwrap_or_default().to_uppercase() + word.get(1..).unwrap_or_default();
+        *key = key
+            .split('_')
+            .enumerate()
+            .map(|(at, word)| if at == 0 { word.to_owned() } else { capital(word) })
+            .collect();
         let is_free = ["labels", "annotations", "nodeSelector", "matchLabels", "requests", "limits", "allocatable"]
-            .contains(&&*key);
-        Entry {
-            value: if is_free { entry.value.clone() } else { camel_cased(&entry.value) },
-            key: key.into(),
-            key_span: entry.key_span,
-        }
+            .contains(&key.as_str());
+        if is_free { child.clone() } else { camel_cased(child) }
+    })
+}
+
+/// Replaces each value that is just `${name}` by the variable of that name.
+fn with_variables(node: &Node, project: &Node) -> Node {
+    let variable = || {
+        project.get("variables")?.entry(node.raw()?.strip_prefix("${")?.strip_suffix('}')?).map(|entry| &entry.value)
     };
-    match node {
-        _ if node.is_list() => Node::list(node.span, node.items().iter().map(camel_cased)),
-        _ if node.is_map() => Node::map(
-            node.span,
-            Map { entries: node.entries().iter().map(rename).collect(), rest: node.rest().cloned(), ..Map::default() },
-        ),
-        _ => node.clone(),
+    match variable() {
+        _ if node.entries().iter().any(|entry| entry.key.starts_with("fn::")) => {
+            Node::unknown(node.span, &node.entries()[0].key)
+        }
+        Some(value) => with_variables(value, &Node::list(project.span, [])),
+        None => node.with_children(|_, child| with_variables(child, project)),
     }
 }
 
@@ -83,7 +86,11 @@ impl Reader<'_> {
                 module.split('/').next().unwrap_or(module).to_owned()
             };
             let callee = format!("@pulumi/{package}.{module}.{class}").replace(".index.", ".");
-            let arguments = entry.value.get("properties").cloned().unwrap_or(Node::map(entry.key_span, Map::default()));
+            let arguments = entry
+                .value
+                .get("properties")
+                .map(|properties| with_variables(properties, project))
+                .unwrap_or(Node::map(entry.key_span, Map::default()));
             self.pulumi_resource(&Call {
                 callee,
                 logical_name: Node::string(entry.key_span, entry.key.clone()),

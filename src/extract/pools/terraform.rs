@@ -12,7 +12,7 @@ use crate::extract::reader::Reader;
 use crate::extract::{FileKind, Harvest, Options};
 use crate::source::{Finding, Rule, SourceFile, Sources, paths};
 use crate::syntax::hcl::{self, Module};
-use crate::syntax::{Map, Node};
+use crate::syntax::{Entry, Map, Node, Region, yaml};
 
 const MAX_CALLS: usize = 1000;
 const MAX_CALL_DEPTH: usize = 8;
@@ -32,11 +32,12 @@ struct Evaluation<'a> {
 pub fn read_terraform(files: &[PathBuf], is_inventory: bool, sources: &Sources, options: &Options) -> Harvest {
     let mut evaluation =
         Evaluation { sources, options, is_inventory, parsed: BTreeMap::new(), calls: 0, harvest: Harvest::default() };
-    let folders: BTreeSet<&Path> = files.iter().filter_map(|file| file.parent()).collect();
+    let (chosen, modules): (Vec<_>, Vec<_>) = files.iter().partition(|path| is_variable_file(path));
+    let folders: BTreeSet<&Path> = modules.iter().filter_map(|file| file.parent()).collect();
     let folders: Vec<&Path> = folders.into_iter().filter(|folder| evaluation.can_matter(folder, 0)).collect();
     let called: BTreeSet<PathBuf> = folders.iter().flat_map(|folder| evaluation.local_calls(folder)).collect();
     for root in folders.into_iter().filter(|folder| !called.contains(*folder)) {
-        let inputs = evaluation.variable_files(root);
+        let inputs = evaluation.variable_files(root, &chosen);
         evaluation.calls = 0;
         evaluation.module(root, root, Some(inputs), Some(files), 0);
     }
@@ -115,13 +116,33 @@ impl Evaluation<'_> {
         self.parsed.entry(folder.to_owned()).or_insert(Arc::new(bodies)).clone()
     }
 
-    /// The files that Terraform loads by itself.
-    fn variable_files(&self, root: &Path) -> Node {
-        let mut files = self.texts(root, |path| paths::file_name(path) == "terraform.tfvars");
-        files.extend(self.texts(root, |path| paths::file_name(path).ends_with(".auto.tfvars")));
+    /// The files that Terraform loads by itself, and then the chosen ones. With none chosen, what any other sets is unknown.
+    fn variable_files(&self, root: &Path, chosen: &[&PathBuf]) -> Node {
+        let is_loaded = |path: &Path| {
+            let name = paths::file_name(path).trim_end_matches(".json");
+            name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
+        };
+        let mut files = self.texts(root, is_loaded);
+        files.sort_by_key(|file| !paths::file_name(&file.path).starts_with("terraform.tfvars"));
+        files.extend(chosen.iter().filter_map(|path| self.sources.read(path).ok()));
         let mut inputs = Map::default();
-        for (file, body) in files.iter().filter_map(|file| Some((file, hcl::parse(file).ok()?))) {
-            inputs.extend(&Module::new([], None).scope(file).body(&body, file.span(0..0)));
+        files.iter().filter_map(|file| variables(file)).for_each(|values| inputs.extend(&values));
+        let inner =
+            root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| path.is_dir());
+        let folders = inner
+            .filter(|folder| self.module_texts(folder).is_empty())
+            .chain([root.to_owned()])
+            .filter(|_| chosen.is_empty());
+        for file in folders.flat_map(|folder| {
+            self.texts(&folder, |path| is_variable_file(path) && !(folder == root && is_loaded(path)))
+        }) {
+            for entry in variables(&file).iter().flat_map(Node::entries) {
+                let value = Node::unknown(
+                    entry.key_span,
+                    &format!("var.{}, set in {}", entry.key, paths::file_name(&file.path)),
+                );
+                inputs.insert(Entry { value, ..entry.clone() });
+            }
         }
         Node::map(Default::default(), inputs)
     }
@@ -133,7 +154,13 @@ impl Evaluation<'_> {
             let mut reader = Reader::new(file, self.options);
             (reader.context.coerces, reader.context.is_editable, reader.context.is_inventory) =
                 (true, false, self.is_inventory);
-            if wanted.is_some_and(|wanted| !wanted.contains(&file.path)) {
+            if paths::file_name(&file.path).rsplit('_').next() == Some("override.tf") {
+                reader.open_cluster(
+                    file.span(0..0),
+                    &cluster_id("terraform", root, None),
+                    "an override file is not applied",
+                );
+            } else if wanted.is_some_and(|wanted| !wanted.contains(&file.path)) {
                 if self.is_inventory && super::terraform_resources::declares_pools(body) {
                     reader.open_cluster(
                         file.span(0..0),
@@ -197,4 +224,15 @@ fn mentions_pools(file: &SourceFile) -> bool {
 fn local_source(block: &Block) -> Option<&str> {
     let source = block.body.get_attribute("source").filter(|_| block.ident.as_str() == "module")?;
     source.value.as_str().filter(|source| source.starts_with('.'))
+}
+
+pub fn is_variable_file(path: &Path) -> bool {
+    paths::file_name(path).trim_end_matches(".json").ends_with(".tfvars")
+}
+
+fn variables(file: &SourceFile) -> Option<Node> {
+    match paths::file_name(&file.path).ends_with(".json") {
+        true => yaml::parse_first(Region::of(file)).ok()?,
+        false => Some(Module::new([], None).scope(file).body(&hcl::parse(file).ok()?, file.span(0..0))),
+    }
 }

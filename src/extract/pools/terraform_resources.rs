@@ -7,7 +7,7 @@ use hcl_edit::structure::{Block, Body};
 use super::building::{add_labels, cluster_id, named_pool};
 use crate::extract::effect::Spelling;
 use crate::extract::reader::Reader;
-use crate::model::{ClusterId, Pool, Provisioner};
+use crate::model::{ClusterId, OtherLabels, Pool, Provisioner};
 use crate::source::Span;
 use crate::syntax::hcl::Instances;
 use crate::syntax::{Entry, Kind, Map, Node, Region};
@@ -73,7 +73,15 @@ impl Reader<'_> {
         else {
             return;
         };
-        let has_pools = |name: &str| name.ends_with("node_groups") || name.ends_with("node_pools");
+        let has_pools = |name: &str| {
+            let is_about_nodes = || {
+                ["node", "pool", "worker"]
+                    .iter()
+                    .any(|word| source.is_some_and(|source| source.contains(word)) || label.contains(word))
+            };
+            ["node_groups", "node_pools", "taints", "node_labels"].iter().any(|end| name.ends_with(end))
+                || (name == "labels" && is_about_nodes())
+        };
         let is_read = kind.is_some_and(|kind| POOL_TYPES.contains(&kind) || OTHER_TYPES.contains(&kind))
             || source.is_some_and(|source| {
                 is_eks_module(source)
@@ -137,7 +145,17 @@ impl Reader<'_> {
         let entries = body.entries().iter().filter(|entry| entry.key != "count").cloned().collect();
         let body = &Node::map(body.span, Map { entries, rest: body.rest().cloned(), ..Map::default() });
         let pool = match kind {
-            "aws_eks_node_group" => self.eks_pool(body, name),
+            "aws_eks_node_group" => {
+                let mut pool = self.eks_pool(body, name);
+                // A template that is defined here, and runs nothing at boot, cannot add kubelet flags.
+                let is_plain =
+                    self.file.text.contains("\"aws_launch_template\"") && !self.file.text.contains("user_data");
+                if body.field("launch_template").is_some_and(|template| !template.is_empty() && !is_plain) {
+                    (pool.other_labels, pool.has_unknown_taints) = (OtherLabels::Any, true);
+                    pool.gaps.push("its launch template may add labels and taints".to_owned());
+                }
+                pool
+            }
             "google_container_node_pool" => self.gke_pool(body, name),
             "azurerm_kubernetes_cluster_node_pool" => self.aks_pool(body, name),
             "metakube_node_deployment" => self.metakube_pool(body, name),
