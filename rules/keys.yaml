@@ -41,6 +41,7 @@ shared-taints:
   - eks.amazonaws.com/capacityType
   - eks.amazonaws.com/compute-type
   - virtual-kubelet.io/provider
+  - kwok*
   - azure.com/aci
   - node.kubernetes.io/*
   - node.alpha.kubernetes.io/*

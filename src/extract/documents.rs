@@ -97,7 +97,9 @@ fn parse_error(line: &str, region: Region<'_>, error: SyntaxError) -> Finding {
         |line: &str| line[..line.len() - line.trim_start().len()].contains('\t') && !line.trim().is_empty();
     let has_pasted = |line: &&str| !line.trim_start().starts_with('#') && words::pasted_character(line).is_some();
     let pasted = Some(line).filter(has_pasted).or_else(|| {
-        region.text.lines().filter(has_pasted).find(|line| line.trim_start_matches(' ').starts_with('\u{a0}'))
+        region.text.lines().filter(has_pasted).find(|line| {
+            line.trim_start_matches(' ').starts_with('\u{a0}') || line.contains(":\u{a0}") || line.contains("-\u{a0}")
+        })
     });
     let (cause, help) = match pasted.and_then(words::pasted_character) {
         _ if error.past_limit => (error.message.clone(), "split it up, or leave it out with --exclude".to_owned()),

@@ -108,6 +108,9 @@ impl Reader<'_> {
         let is_ytt = || {
             text.starts_with("#@") || (memchr::memmem::find(text.as_bytes(), b"#@ ").is_some() && text.contains("\n#@"))
         };
+        if named != Some(FileKind::Data) && !text.is_ascii() {
+            self.commands_with_pasted_spaces(region);
+        }
         match named
             .filter(|kind| !(self.context.is_inventory && *kind == FileKind::Text))
             .unwrap_or_else(|| FileKind::of_text(text))

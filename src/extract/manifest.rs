@@ -28,6 +28,11 @@ impl Reader<'_> {
             _ if node.items().iter().any(|item| item.entry("apiVersion").is_some()) => {
                 node.items().iter().for_each(|item| self.document(item))
             }
+            (Some(version), None)
+                if version.contains("v1") && node.get("spec").is_some() && self.context.mode == Mode::Manifest =>
+            {
+                self.skip("has an object whose `kind` is missing or unknown");
+            }
             (None, Some(kind))
                 if kinds::built_in_named(kind).is_some()
                     && node.get("spec").is_some()

@@ -10,7 +10,7 @@ use super::manifest::{INERT_KINDS, OTHER_KINDS};
 use super::pools::POOL_KINDS;
 
 /// Words without which a document gives nothing: the first 4 for a kind that is not known, all for no kind.
-const NEEDLES: [&str; 16] = [
+const NEEDLES: [&str; 17] = [
     "olerations",
     " taint",
     "-taints",
@@ -27,6 +27,7 @@ const NEEDLES: [&str; 16] = [
     "address",
     "runtime",
     "format_version",
+    "apiVersion",
 ];
 
 static FINDERS: LazyLock<Vec<Finder<'static>>> = LazyLock::new(|| NEEDLES.iter().map(Finder::new).collect());

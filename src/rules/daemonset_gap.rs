@@ -11,9 +11,7 @@ pub(super) fn check(review: &mut Review<'_, '_>) {
     }
     let (mut classes, mut taints) = (Vec::new(), Vec::<&Taint>::new());
     for (class, verdict) in cluster.verdicts(pod).filter(|(_, verdict)| unschedulable::selects(verdict)) {
-        let is_explained =
-            |taint: &Taint| review.explained_taints.iter().any(|each| each.identity() == taint.identity());
-        let blocking: Vec<_> = verdict.blocking_taints().filter(|taint| !is_explained(taint)).collect();
+        let blocking: Vec<_> = verdict.blocking_taints().filter(|taint| !review.explains(taint)).collect();
         classes.extend((!blocking.is_empty()).then_some(class));
         for taint in blocking {
             if taints.len() <= 8 && !taints.iter().any(|each| each.identity() == taint.identity()) {

@@ -20,6 +20,8 @@ mod unreachable_preference;
 mod unschedulable;
 mod unused_toleration;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 pub use advice::Advice;
@@ -47,6 +49,7 @@ struct Review<'s, 'a> {
     cluster: &'s Cluster<'a>,
     sources: &'s Sources,
     pod: &'s Pod<'a>,
+    position: usize,
     spare_pools: &'a [Pool],
     reserved: &'s [&'s Class<'a>],
     has_unknown_taints: bool,
@@ -61,6 +64,17 @@ impl<'s, 'a> Review<'s, 'a> {
     fn open_tolerations(&self) -> Vec<&'a Toleration> {
         let all = self.pod.placement.tolerations.iter();
         all.filter(|toleration| toleration.is_certain() && !self.explained.contains(&toleration.span)).collect()
+    }
+
+    fn explains(&self, taint: &Taint) -> bool {
+        self.explained_taints.iter().any(|each| each.identity() == taint.identity())
+    }
+
+    /// The pods of the same object, this one among them.
+    fn siblings(&self) -> impl Iterator<Item = &'s Pod<'a>> {
+        let (before, after) = self.cluster.pods.split_at(self.position);
+        let is_sibling = |other: &&Pod<'a>| Arc::ptr_eq(&other.workload.subject, &self.pod.workload.subject);
+        before.iter().rev().take_while(is_sibling).chain(after.iter().take_while(is_sibling))
     }
 
     fn is_transient(&self, toleration: &Toleration) -> bool {
@@ -106,6 +120,7 @@ pub fn check(scene: &Scene<'_, '_>) -> Vec<(Option<usize>, Finding)> {
             cluster,
             sources: scene.sources,
             pod,
+            position,
             spare_pools: scene.spare_pools,
             reserved: &reserved,
             has_unknown_taints,

@@ -60,6 +60,11 @@ pub(super) fn check(review: &mut Review<'_, '_>) {
     else {
         return;
     };
+    // A launcher tolerates its workers' nodes so that it can run if there are no others.
+    let has_same = |other: &Pod<'_>| other.placement.tolerations.iter().any(|each| each.key == toleration.key);
+    if review.siblings().any(|other| is_steered(other) && has_same(other)) {
+        return;
+    }
     let is_open_to_all = |pool: &Pool| !pool.taints.iter().any(Taint::blocks);
     let can_stray =
         || cluster.verdicts(pod).any(|(class, verdict)| verdict.fit() != Fit::No && is_open_to_all(class.sample()));

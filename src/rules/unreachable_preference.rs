@@ -17,11 +17,9 @@ pub(super) fn check(review: &mut Review<'_, '_>) {
             .classes_meeting(&term.requirements)
             .map(|(fit, class)| Some((fit, class, cluster.judge(pod, class.sample()).blocking_taints().next()?)));
         let Some(blocked) = blocked.collect::<Option<Vec<_>>>() else { continue };
-        let is_explained = |taint: &crate::model::Taint| {
-            review.explained_taints.iter().any(|each| each.identity() == taint.identity())
-        };
+
         let Some((_, class, taint)) =
-            blocked.into_iter().find(|(fit, _, taint)| *fit == Fit::Yes && !is_explained(taint))
+            blocked.into_iter().find(|(fit, _, taint)| *fit == Fit::Yes && !review.explains(taint))
         else {
             continue;
         };

@@ -174,7 +174,7 @@ impl Node {
     }
 
     pub fn as_count(&self) -> Option<u32> {
-        self.coerced()?.parse().ok()
+        self.coerced()?.trim_end_matches(".0").parse().ok()
     }
 
     pub fn items(&self) -> &[Node] {

@@ -56,3 +56,13 @@ fn manifests_in_a_heredoc_are_read() {
 fn the_parameters_of_ansible_are_not_taints() {
     assert_eq!(findings_in("a.yaml", "- shell: kubectl taint nodes a k=v:NoSchedule chdir=/tmp"), NOTHING);
 }
+
+#[test]
+fn a_non_breaking_space_in_a_command_is_named() {
+    for command in [
+        "kubectl taint nodes a k:NoSchedule".replace(' ', "\u{a0}"),
+        "kubectl taint nodes a\u{a0}k:NoSchedule".to_owned(),
+    ] {
+        Repo::new(&[("a.md", &format!("```sh\n{command}\n```"))]).run(&[]).assert_prints("non-breaking space");
+    }
+}

@@ -159,6 +159,7 @@ fn a_file_that_kubernetes_would_refuse_is_told_the_cause() {
         (clean.replace("      effect", "\teffect"), "indented with a tab"),
         (clean.replace("effect: ", "effect:\u{a0}"), "non-breaking space"),
         (clean.replace("  ", "\u{a0}\u{a0}"), "non-breaking space"),
+        (clean.replace("key: ", "key:\u{a0}"), "non-breaking space"),
         (clean.replace("NoSchedule", "“NoSchedule”"), "curly quotes"),
         (clean.replace("key: a", "key: ‘a’"), "curly quotes"),
     ];
@@ -195,4 +196,26 @@ fn what_flux_patches_in_the_cluster_is_not_judged() {
     ]);
     assert_eq!(repo.findings(&[]), ["unschedulable dev/a.yaml:5"]);
     repo.run(&[]).assert_prints("not checked: prod gets placement from the patches of a Flux Kustomization");
+}
+
+#[test]
+fn a_launcher_may_tolerate_the_nodes_that_its_workers_are_sent_to() {
+    let job = |worker: &str| {
+        let pod =
+            |more: &str| format!("{{template: {{spec: {{tolerations: [{{key: gpu, operator: Exists}}], {more}}}}}}}");
+        format!(
+            "apiVersion: kubeflow.org/v1\nkind: MPIJob\nspec:\n  mpiReplicaSpecs:\n    Launcher: {}\n    Worker: {}",
+            pod(""),
+            pod(worker)
+        )
+    };
+    assert_eq!(findings_in("a.yaml", &job(SELECTOR)), NOTHING);
+    assert_eq!(findings_in("a.yaml", &job("")).len(), 2);
+}
+
+#[test]
+fn start_up_taints_and_those_of_virtual_nodes_need_no_selector() {
+    let tolerations =
+        "tolerations: [{key: cni.istio.io/not-ready, operator: Exists}, {key: kwok.x-k8s.io/node, operator: Exists}]";
+    assert_eq!(findings_in("a.yaml", &pod("a", tolerations)), NOTHING);
 }

@@ -12,6 +12,7 @@ mod kubelet;
 mod linking;
 mod machines;
 mod native;
+mod native_format;
 mod node;
 mod pulumi;
 mod scripts;
@@ -20,7 +21,7 @@ mod terraform;
 mod terraform_resources;
 
 pub use linking::{Part, link};
-pub use native::NativeInventory;
+pub use native_format::NativeInventory;
 pub use scripts::apply_commands;
 pub use table::is_table;
 pub use terraform::{is_variable_file, read_terraform};
