@@ -1,6 +1,7 @@
 //! Reads every input in the way that suits it, in parallel.
 
 use std::collections::{HashMap, HashSet};
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -11,7 +12,7 @@ use super::releases::{self};
 use crate::discover::Config;
 use crate::extract::{self, FileKind, Harvest, Options, Usage};
 use crate::render::Rendered;
-use crate::source::{FileId, Finding, Origin, ReadError, Rule, Skipped, Sources};
+use crate::source::{FileId, Finding, Origin, ReadError, Rule, Skipped, Sources, Span};
 
 #[derive(Default)]
 pub struct Reading {
@@ -95,7 +96,20 @@ fn read_one(path: &Path, usage: Usage, sources: &Sources, options: &Options) -> 
     let mut harvest = Harvest::default();
     match sources.read(path) {
         Ok(file) => {
-            harvest = extract::read_file(&file, usage, options);
+            // A fault in one of the parsers must not take the other files' results with it.
+            match std::panic::catch_unwind(AssertUnwindSafe(|| extract::read_file(&file, usage, options))) {
+                Ok(read) => harvest = read,
+                Err(_) => {
+                    let finding = Finding::new(
+                        Rule::ParseError,
+                        Span::whole_file(file.id),
+                        "taintlint failed while reading this file",
+                    );
+                    harvest.findings.push(
+                        finding.help("this is a bug in taintlint; report it, and leave the file out with --exclude"),
+                    );
+                }
+            }
             if file.origin == Origin::Stream
                 && !harvest.holds_spans()
                 && harvest.skipped.is_empty()

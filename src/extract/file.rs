@@ -146,7 +146,7 @@ impl Reader<'_> {
             match block.language.to_ascii_lowercase().as_str() {
                 "yaml" | "yml" | "json" => {
                     self.embedded_documents(code);
-                    self.prose_lines_that_are_commands(code);
+                    self.lines_that_are_commands(code, |_| true);
                 }
                 "sh"
                 | "bash"

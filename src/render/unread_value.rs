@@ -95,12 +95,18 @@ fn is_disabled(component: &Node) -> bool {
         .any(|key| component.get(key).and_then(Node::as_bool) == Some(false))
 }
 
-/// Whether a template names the path, perhaps in a branch that these values do not take.
+/// Whether a template names the path or copies what holds it, perhaps in a branch that these values do not take.
 fn may_be_read(chart: &Chart, path: &[Str], key: &str, is_own: bool, rendered: &str) -> bool {
     let literal = format!(".Values.{}", path.iter().map(Str::as_str).chain([key]).collect::<Vec<_>>().join("."));
     let is_indirect = |text: &str| {
         let mut mentions = text.match_indices(key).filter(|(at, _)| text[..*at].ends_with(['.', '"']));
         mentions.any(|(at, _)| !text[..at].rsplit([' ', '(']).next().is_some_and(|start| start.contains(".Values.")))
+    };
+    let is_copied_whole = |text: &str| {
+        let sources = text.split("toYaml .Values.").skip(1).filter_map(|rest| rest.split([' ', ')', '}']).next());
+        sources
+            .into_iter()
+            .any(|above| literal[".Values.".len()..].strip_prefix(above).is_some_and(|rest| rest.starts_with('.')))
     };
     let templates = if path.first().is_some_and(|top| top == "global") {
         chart.all_templates()
@@ -108,8 +114,10 @@ fn may_be_read(chart: &Chart, path: &[Str], key: &str, is_own: bool, rendered: &
         chart.templates.iter().collect()
     };
     let in_subchart = chart.subcharts.iter().find(|each| path.first() == Some(&each.name));
-    templates.iter().any(|file| file.text.split(&literal).skip(1).any(|rest| !rest.starts_with(char::is_alphanumeric)))
-        || (is_own && in_subchart.is_none() && chart.all_templates().iter().any(|file| is_indirect(&file.text)))
+    templates.iter().any(|file| {
+        is_copied_whole(&file.text)
+            || file.text.split(&literal).skip(1).any(|rest| !rest.starts_with(char::is_alphanumeric))
+    }) || (is_own && in_subchart.is_none() && chart.all_templates().iter().any(|file| is_indirect(&file.text)))
         || in_subchart.is_some_and(|subchart| {
             !rendered.contains(&format!("/charts/{}/", subchart.name))
                 || may_be_read(subchart, &path[1..], key, false, rendered)

@@ -1,4 +1,4 @@
-//! Finds the constructor calls in a TypeScript or Python program, and evaluates their arguments. Nothing is executed.
+//! Finds the calls in a TypeScript or Python program, and evaluates their arguments. Nothing is executed.
 
 use std::cell::Cell;
 
@@ -18,7 +18,7 @@ pub enum Language {
 }
 
 pub struct Call {
-    /// With the import resolved: `@pulumi/aws.eks.NodeGroup` or `pulumi_aws.eks.NodeGroup`.
+    /// With the import resolved: `@pulumi/aws.eks.NodeGroup` or `pulumi_aws.eks.NodeGroup`. A method of any other value is `.name`.
     pub callee: String,
     pub logical_name: Node,
     pub arguments: Node,
@@ -42,12 +42,15 @@ pub fn parse(file: &SourceFile, language: Language, is_wanted: impl Fn(&str) -> 
     let tree = parser.parse(&file.text, None)?;
     let all = descendants(tree.root_node());
     let evaluator = Evaluator { file, names: Names::collect(&file.text, &all), steps: Cell::new(0) };
-    let calls = all.iter().filter(|syntax| matches!(syntax.kind(), "new_expression" | "call")).filter_map(|&call| {
-        let callee = evaluator
-            .names
-            .qualified(call.child_by_field_name("constructor").or(call.child_by_field_name("function"))?)?;
-        is_wanted(&callee).then(|| evaluator.call(call, callee, language))
-    });
+    let calls = all
+        .iter()
+        .filter(|syntax| matches!(syntax.kind(), "new_expression" | "call_expression" | "call"))
+        .filter_map(|&call| {
+            let function = call.child_by_field_name("constructor").or(call.child_by_field_name("function"))?;
+            let method = || Some(format!(".{}", evaluator.written(function.child_by_field_name("property")?)));
+            let callee = evaluator.names.qualified(function).or_else(method)?;
+            is_wanted(&callee).then(|| evaluator.call(call, callee, language))
+        });
     let syntax_error = all.iter().find(|syntax| syntax.is_error()).map(|syntax| file.span(syntax.byte_range()));
     Some(Program { calls: calls.collect(), syntax_error })
 }

@@ -19,6 +19,7 @@ fn commands_are_found_in_every_kind_of_file() {
         (".gitlab-ci.yml", format!("a:\n  script:\n    - kubectl {BAD}\n"), 3),
         ("a.md", format!("1. Run:\n\n   ```console\n   $ kubectl {BAD}\n   node/a untainted\n   ```"), 4),
         ("a.md", format!("To free it, run `kubectl {BAD}` and wait."), 1),
+        ("a.md", format!("```sh\n# kubectl taint is used for this\n# kubectl {BAD}\n```"), 3),
         ("a.txt", format!("Free it:\n\n  admin@jump:~$ kubectl {BAD}"), 3),
     ];
     for (name, text, line) in places {

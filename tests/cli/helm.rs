@@ -228,3 +228,11 @@ fn a_parameter_of_an_application_gets_its_line() {
         ["unschedulable argo.yaml:7"]
     );
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_value_inside_a_map_that_a_disabled_branch_copies_is_not_unread() {
+    let values = format!("{}db:\n  pod:\n{}", right_value(), indent(&right_value(), 4));
+    let copying = "{{- if .Values.createDatabase }}\npod: {{ toYaml .Values.db.pod | nindent 2 }}\n{{- end }}";
+    assert_eq!(chart(&values, &[("chart/templates/db.yaml", copying)]).findings(&[]), NOTHING);
+}

@@ -89,10 +89,10 @@ impl Reader<'_> {
     }
 
     fn read_script(&mut self, region: Region<'_>) {
-        // In documentation, `#` before a command is the prompt of root.
-        let unprompted = (self.context.mode == Mode::Fence)
-            .then(|| region.text.replace("# kubectl ", "  kubectl ").replace("# oc ", "  oc "));
-        let region = unprompted.as_deref().map_or(region, |text| region.masked(text));
+        // In documentation, a `#` may be the prompt of root, or may start a comment that mentions a command.
+        if self.context.mode == Mode::Fence {
+            self.lines_that_are_commands(region, |before| before == "#");
+        }
         let script = shell::parse(region);
         for words in &script.commands {
             self.command(words, region);

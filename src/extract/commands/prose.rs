@@ -33,7 +33,7 @@ impl Reader<'_> {
         if !mentions_nodes(region.text) {
             return;
         }
-        self.prose_lines_that_are_commands(region);
+        self.lines_that_are_commands(region, |_| true);
         for line in region.lines().filter(|line| line.text.contains(" taint ")) {
             for code in line.text.split('`').skip(1).step_by(2).filter(|code| code.contains(" taint ")) {
                 let start = code.as_ptr() as usize - line.text.as_ptr() as usize;
@@ -44,7 +44,8 @@ impl Reader<'_> {
         }
     }
 
-    pub fn prose_lines_that_are_commands(&mut self, region: Region<'_>) {
+    /// `may_lead` is asked about the text before the program's name.
+    pub fn lines_that_are_commands(&mut self, region: Region<'_>, may_lead: fn(&str) -> bool) {
         let mut end = 0;
         for line in region.lines() {
             let start = line.text.as_ptr() as usize - region.text.as_ptr() as usize;
@@ -58,7 +59,7 @@ impl Reader<'_> {
                 before.trim_start_matches(|c: char| c.is_ascii_digit()).chars().all(|c| "-*.) ".contains(c));
             let after_prompt =
                 before.ends_with(['$', '#', '>', '%', ':']) || before.split(' ').all(|word| PROMPTS.contains(&word));
-            if before.contains('`') || !(is_marker || after_prompt || before.ends_with("sudo")) {
+            if !may_lead(before) || before.contains('`') || !(is_marker || after_prompt || before.ends_with("sudo")) {
                 continue;
             }
             let mut lines = region.text[start..].split_inclusive('\n');

@@ -9,6 +9,9 @@ use crate::syntax::{Map, Node};
 
 /// The package, and the path to the class within it: `aws` and `eks.NodeGroup`.
 fn class_of(callee: &str) -> Option<(String, &str)> {
+    if callee == ".createNodeGroup" {
+        return Some(("eks".to_owned(), "NodeGroup"));
+    }
     let rest = callee.strip_prefix("@pulumi/").or(callee.strip_prefix("pulumi_"))?;
     let (package, class) = rest.split_once(['.', '/'])?;
     Some((package.replace('_', "-"), class))
@@ -111,7 +114,9 @@ impl Reader<'_> {
         }
         self.coercing(|reader| {
             let pool = match (package.as_str(), class.as_str()) {
-                ("aws", "eks.NodeGroup") | ("eks", "ManagedNodeGroup") => reader.eks_pool(arguments, name),
+                ("aws", "eks.NodeGroup") | ("eks", "ManagedNodeGroup" | "createManagedNodeGroup") => {
+                    reader.eks_pool(arguments, name)
+                }
                 ("eks", "NodeGroup" | "NodeGroupV2") => reader.pulumi_node_group(arguments, name),
                 ("eks", "Cluster") => return reader.pulumi_eks_cluster(arguments, name, &cluster),
                 ("gcp", "container.NodePool") => reader.gke_pool(arguments, name),
