@@ -19,8 +19,10 @@ impl Reader<'_> {
 
     fn parse_document(&mut self, document: &Document<'_>) {
         let text = document.region.text;
-        let can_matter =
-            self.context.is_inventory || relevance::can_matter(text, &self.options.kinds) || self.is_native_inventory();
+        let can_matter = self.context.is_inventory
+            || self.context.mode == Mode::Values
+            || relevance::can_matter(text, &self.options.kinds)
+            || self.is_native_inventory();
         if !can_matter && !self.options.parses_everything {
             return;
         }
