@@ -159,7 +159,16 @@ fn the_action_passes_inputs_only_through_env_and_fails_after_the_upload() {
 }
 
 fn is_valid(schema: &Path, file: &Path) -> bool {
-    Run::of(&mut tool(project(), "check-jsonschema", &["--schemafile", shown(schema), shown(file)]), "").status == 0
+    Run::of(
+        &mut tool(
+            project(),
+            "check-jsonschema",
+            &["--regex-variant=python", "--schemafile", shown(schema), shown(file)],
+        ),
+        "",
+    )
+    .status
+        == 0
 }
 
 /// serde-sarif ships the standard's schema.
