@@ -53,7 +53,7 @@ fn measure<const N: usize>(rounds: usize, commands: [(&Path, &[&str]); N]) -> io
 
 fn against_ripgrep(title: &str, folder: &Path) -> io::Result<()> {
     let [own, ripgrep] =
-        measure(31, [(folder, &[TAINTLINT, "--no-render", "."]), (folder, &["rg", "-c", "tolerations", "."])])?;
+        measure(101, [(folder, &[TAINTLINT, "--no-render", "."]), (folder, &["rg", "-c", "tolerations", "."])])?;
     let (own, ripgrep) = (own.cpu_milliseconds, ripgrep.cpu_milliseconds);
     println!(
         "{title}: {own:.1} ms of CPU, against {ripgrep:.1} ms for `rg -c tolerations`: {:.2} times",

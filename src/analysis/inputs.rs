@@ -12,7 +12,8 @@ pub const STDIN: &str = "<stdin>";
 
 #[derive(Default)]
 pub struct Inputs {
-    pub files: BTreeSet<PathBuf>,
+    /// Sorted by their bytes.
+    pub files: Vec<PathBuf>,
     /// The folders of charts that are no other chart's subchart.
     pub charts: BTreeSet<PathBuf>,
     /// The paths as the user gave them, made absolute.
@@ -57,7 +58,7 @@ impl Inputs {
                     walk.skipped.into_iter().map(|(path, reason)| Skipped { file: sources.name_of(&path), reason }),
                 );
             } else if sources.cached(&path).is_some() || path.exists() {
-                inputs.files.insert(path.clone());
+                inputs.files.push(path.clone());
             } else {
                 return Err(format!("{} does not exist", given.display()));
             }
@@ -68,6 +69,8 @@ impl Inputs {
             inputs.charts.extend(holder.and_then(Path::parent).filter(|folder| is_chart(folder)).map(Path::to_owned));
             inputs.named.push(path);
         }
+        inputs.files.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
+        inputs.files.dedup_by(|one, other| one.as_os_str() == other.as_os_str());
         let found =
             inputs.files.iter().filter(|file| paths::file_name(file) == "Chart.yaml").filter_map(|file| file.parent());
         let all: BTreeSet<PathBuf> = found.map(Path::to_owned).chain(inputs.charts).collect();
@@ -84,11 +87,8 @@ impl Inputs {
 
     /// The chart that holds the file, and whether the file is one of its templates or a subchart's.
     pub fn chart_of<'p>(&self, file: &'p Path) -> Option<(&'p Path, bool)> {
-        let chart = file
-            .ancestors()
-            .skip(1)
-            .take_while(|_| !self.charts.is_empty())
-            .find(|folder| self.charts.contains(*folder))?;
+        self.charts.first()?;
+        let chart = file.ancestors().skip(1).find(|folder| self.charts.contains(*folder))?;
         Some((
             chart,
             file.strip_prefix(chart)

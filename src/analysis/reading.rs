@@ -52,9 +52,13 @@ pub fn read(
         (_, Some(usage)) => *usage,
         (chart, _) => Some(if chart.is_some() || value_files.contains(path) { Usage::Values } else { Usage::Plain }),
     };
+    let named: HashSet<_> = inputs.named.iter().map(|path| path.as_os_str()).collect();
     let (terraform, others): (Vec<&PathBuf>, Vec<&PathBuf>) =
         inputs.files.iter().partition(|path| FileKind::of_name(path) == Some(FileKind::Terraform));
-    let read: Vec<_> = others.par_iter().filter_map(|path| read_one(path, usage_of(path)?, sources, options)).collect();
+    let read: Vec<_> = others
+        .par_iter()
+        .filter_map(|path| read_one(path, !named.contains(path.as_os_str()), usage_of(path)?, sources, options))
+        .collect();
     read.into_iter().for_each(|harvest| reading.harvest.merge(*harvest));
     let terraform: Vec<PathBuf> = terraform.into_iter().filter(|path| !consumed.contains(*path)).cloned().collect();
     reading.harvest.merge(extract::read_terraform(&terraform, false, sources, options));
@@ -73,15 +77,14 @@ pub fn read(
         });
         templates.for_each(|path| reading.skip(sources.name_of(path), "is a chart template, and --no-render is set"));
     }
-    for path in &inputs.files {
-        let is_template = inputs.chart_of(path).is_some_and(|(_, is_template)| is_template);
-        // What a build has read in place of this run is not in `sources` yet.
-        let file =
-            if usages.get(path.as_path()) == Some(&None) { sources.read(path).ok() } else { sources.cached(path) };
-        let is_judged = !is_template
-            && (!reading.lacks_renders
-                || (usage_of(path) == Some(Usage::Plain) && !usages.contains_key(path.as_path())));
-        reading.commented.extend(file.filter(|file| has_comment(&file.text)).map(|file| (file.id, is_judged)));
+    // What a build has read in place of this run is not in `sources` yet.
+    let built = usages.iter().filter(|(_, usage)| usage.is_none()).map(|(path, _)| path);
+    built.for_each(|path| drop(sources.read(path)));
+    let commented = inputs.files.iter().filter_map(|path| sources.cached(path)).filter(|file| has_comment(&file.text));
+    for file in commented {
+        let is_template = inputs.chart_of(&file.path).is_some_and(|(_, is_template)| is_template);
+        let stands_alone = usage_of(&file.path) == Some(Usage::Plain) && !usages.contains_key(&file.path);
+        reading.commented.push((file.id, !is_template && (!reading.lacks_renders || stands_alone)));
     }
     extract::link(&mut reading.harvest);
     Ok(reading)
@@ -91,10 +94,10 @@ fn has_comment(text: &str) -> bool {
     memchr::memmem::find(text.as_bytes(), b"taintlint:").is_some()
 }
 
-fn read_one(path: &Path, usage: Usage, sources: &Sources, options: &Options) -> Option<Box<Harvest>> {
+fn read_one(path: &Path, is_walked: bool, usage: Usage, sources: &Sources, options: &Options) -> Option<Box<Harvest>> {
     let was_cached = sources.cached(path).is_some();
     let mut harvest = Harvest::default();
-    match sources.read(path) {
+    match if is_walked { sources.read_regular(path) } else { sources.read(path) } {
         Ok(file) => {
             // A fault in one of the parsers must not take the other files' results with it.
             match std::panic::catch_unwind(AssertUnwindSafe(|| extract::read_file(&file, usage, options))) {

@@ -15,9 +15,11 @@ use crate::source::paths;
 /// Folders that a package manager fills.
 const DOWNLOADS: [&str; 4] = ["node_modules", ".terraform", ".venv", ".terragrunt-cache"];
 
+const NOT_REGULAR: &str = "is not a regular file";
+
 #[derive(Default)]
 pub struct Walk {
-    /// Each of a type that is read.
+    /// Regular files, each of a type that is read.
     pub files: Vec<PathBuf>,
     pub skipped: Vec<(PathBuf, String)>,
     links: Vec<PathBuf>,
@@ -61,6 +63,7 @@ pub fn walk(folder: &Path, excludes: &Globs, working_folder: &Path) -> Walk {
                 found.skipped.push((link, "links to a folder outside the repository".to_owned()))
             }
             _ if FileKind::of_name(&link).is_none() => {}
+            Ok(target) if !target.is_file() => found.skipped.push((link, NOT_REGULAR.to_owned())),
             Ok(target) => found.files.extend(linked_files.insert(target).then_some(link)),
             Err(_) => found.skipped.push((link, "is a link that leads nowhere".to_owned())),
         }
@@ -115,7 +118,8 @@ fn visit(folder: &Path, rules: &[&Gitignore], excludes: &Globs) -> Walk {
             }
             () if kind.is_dir() => folders.push(path),
             () if kind.is_symlink() => found.links.push(path),
-            () if is_known || (kind.is_file() && is_shell_script(&path)) => found.files.push(path),
+            () if !kind.is_file() => found.skipped.extend(is_known.then(|| (path, NOT_REGULAR.to_owned()))),
+            () if is_known || is_shell_script(&path) => found.files.push(path),
             () => {}
         }
     }

@@ -22,17 +22,16 @@ fn is_pod_field(key: &str) -> bool {
 
 /// The field that a key is or was meant to be.
 pub fn meant_field(key: &str) -> Option<&'static str> {
-    let mut fields = FIELDS.into_iter().chain(AFFINITIES);
     // This runs on every key of every workload, so most must leave before the edit distance.
-    let start = key.trim_start().chars().next()?.to_ascii_lowercase();
-    let shares_an_end = |field: &str| {
-        key.get(..4).is_some_and(|head| head.eq_ignore_ascii_case(&field[..4]))
-            || key.ends_with(&field[field.len() - 5..])
+    let (bytes, length) = (key.as_bytes(), key.len());
+    let resembles = |field: &[u8]| {
+        field.len().abs_diff(length) <= 2
+            && field[0] == bytes[0].to_ascii_lowercase()
+            && (field[..4].eq_ignore_ascii_case(&bytes[..4]) || field[field.len() - 5..] == bytes[length - 5..])
     };
-    fields.find(|field| {
-        field.starts_with(start)
-            && (*field == key || (key.len() > 6 && shares_an_end(field) && words::is_typo(key, field)))
-    })
+    let mut fields =
+        FIELDS.iter().chain(&AFFINITIES).copied().filter(|field| length > 6 && resembles(field.as_bytes()));
+    fields.find(|field| *field == key || words::is_typo(key, field))
 }
 
 /// A field that was not where it should be. What the pod then selects or tolerates is unknown.

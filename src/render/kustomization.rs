@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::Failure;
 use crate::source::{SourceFile, Sources, Span, paths, words};
@@ -306,19 +306,13 @@ impl Kustomization {
 
 /// The tree with each field that can name a file in its usual letter case.
 fn respelt(node: &Node) -> Node {
-    let others = ["resources", "bases", "components", "helmCharts", "helmChartInflationGenerator", "patch"];
-    let known = || {
-        PLUGIN_FIELDS
-            .iter()
-            .chain(&PATCH_FIELDS)
-            .chain(&OTHER_FILES)
-            .chain(&PLUGIN_FILES)
-            .chain(&others)
-            .flat_map(|path| path.split('.'))
-            .map(|name| name.trim_end_matches("[]"))
-    };
+    static KNOWN: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let others = ["resources", "bases", "components", "helmCharts", "helmChartInflationGenerator", "patch"];
+        let paths = [&PLUGIN_FIELDS[..], &PATCH_FIELDS, &OTHER_FILES, &PLUGIN_FILES, &others].concat();
+        paths.into_iter().flat_map(|path| path.split('.')).map(|name| name.trim_end_matches("[]")).collect()
+    });
     node.with_children(|key, child| {
-        known().find(|name| name.eq_ignore_ascii_case(key)).into_iter().for_each(|name| *key = name.into());
+        KNOWN.iter().find(|name| name.eq_ignore_ascii_case(key)).into_iter().for_each(|name| *key = (*name).into());
         respelt(child)
     })
 }

@@ -35,8 +35,11 @@ pub fn shared_depth(one: &Path, other: &Path) -> usize {
     one.components().zip(other.components()).take_while(|(a, b)| a == b).count()
 }
 
+/// Of a normalised path. This runs many times for each file, and `Path::file_name` is slow.
 pub fn file_name(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let start = bytes.iter().rposition(|&byte| std::path::is_separator(byte.into())).map_or(0, |at| at + 1);
+    str::from_utf8(&bytes[start..]).unwrap_or_default()
 }
 
 /// Whether the path names an open file descriptor, as a shell's `<(…)` does.

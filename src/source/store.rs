@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fmt;
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -85,21 +86,31 @@ impl Sources {
         if let Some(file) = self.cached(path) {
             return Ok(file);
         }
+        // Opening a named pipe can block for ever. A shell's `<(…)` already has its writer.
+        match path.metadata()?.is_file() {
+            true => self.read_regular(path),
+            false if paths::is_descriptor(path) => {
+                Ok(self.add(path.to_owned(), Self::read_bounded(File::open(path)?, 0)?, Origin::Stream))
+            }
+            false => Err(ReadError::NotAFile),
+        }
+    }
+
+    /// As `read`, for a path that is known to be a regular file.
+    pub fn read_regular(&self, path: &Path) -> Result<Arc<SourceFile>, ReadError> {
+        if let Some(file) = self.cached(path) {
+            return Ok(file);
+        }
         if let Some(bytes) = self.edited.get(path) {
             return Ok(self.add(path.to_owned(), bytes.clone(), Origin::Disk));
         }
-        let metadata = path.metadata()?;
-        // Opening a named pipe can block for ever. A shell's `<(…)` already has its writer.
-        let origin = match metadata.is_file() {
-            true => Origin::Disk,
-            false if paths::is_descriptor(path) => Origin::Stream,
-            false => return Err(ReadError::NotAFile),
-        };
-        if metadata.len() > MAX_FILE_BYTES {
-            return Err(ReadError::TooLarge);
+        let file = File::open(path)?;
+        match file.metadata()?.len() {
+            length @ ..=MAX_FILE_BYTES => {
+                Ok(self.add(path.to_owned(), Self::read_bounded(file, length)?, Origin::Disk))
+            }
+            _ => Err(ReadError::TooLarge),
         }
-        let bytes = Self::read_bounded(std::fs::File::open(path)?, metadata.len())?;
-        Ok(self.add(path.to_owned(), bytes, origin))
     }
 
     pub fn read_bounded(input: impl Read, expected: u64) -> Result<Vec<u8>, ReadError> {

@@ -60,7 +60,14 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(sink: ItemSink<'a>) -> Self {
-        Self { open: Vec::new(), children: Vec::new(), anchors: HashMap::new(), aliased: 0, held: 0, sink }
+        Self {
+            open: Vec::with_capacity(16),
+            children: Vec::with_capacity(64),
+            anchors: HashMap::new(),
+            aliased: 0,
+            held: 0,
+            sink,
+        }
     }
 
     pub fn in_flow(&self) -> bool {

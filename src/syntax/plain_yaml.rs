@@ -21,8 +21,14 @@ pub fn parse(region: Region<'_>) -> Option<Node> {
     if has_control || (!text.is_ascii() && text.contains(is_special)) {
         return None;
     }
-    let mut reader =
-        Reader { region, bytes: text.as_bytes(), at: 0, builder: Builder::new(None), open: Vec::new(), awaited: None };
+    let mut reader = Reader {
+        region,
+        bytes: text.as_bytes(),
+        at: 0,
+        builder: Builder::new(None),
+        open: Vec::with_capacity(16),
+        awaited: None,
+    };
     while reader.at < text.len() {
         reader.line()?;
     }
