@@ -61,7 +61,10 @@ pub(super) fn check(review: &mut Review<'_, '_>) {
         return;
     };
     // A launcher tolerates its workers' nodes so that it can run if there are no others.
-    let has_same = |other: &Pod<'_>| other.placement.tolerations.iter().any(|each| each.key == toleration.key);
+    let has_same = |other: &Pod<'_>| {
+        other.placement.tolerations.iter().any(|each| each.key == toleration.key)
+            || other.requests.iter().any(|each| each.resource == toleration.key())
+    };
     if review.siblings().any(|other| is_steered(other) && has_same(other)) {
         return;
     }

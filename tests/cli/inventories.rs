@@ -142,3 +142,11 @@ fn a_label_of_the_platform_is_a_maybe_unless_no_node_can_have_its_value() {
     run("arm64").succeeded().assert_prints("1 workload may or may not have a pool");
     run("x86_64").assert_prints("change the value to \"amd64\"");
 }
+
+#[test]
+fn a_request_for_an_unknown_number_of_gpus_still_brings_its_toleration() {
+    let trainer = pod("a", "").replace("image: app", "image: app, resources: {limits: {nvidia.com/gpu: '${GPUS}'}}");
+    let inventory =
+        "platform: eks\npools: [{name: gpu, taints: ['nvidia.com/gpu:NoSchedule'], allocatable: {nvidia.com/gpu: 1}}]";
+    assert_eq!(Repo::new(&[("cluster-taints.yaml", inventory), ("a.yaml", &trainer)]).findings(&[]), NOTHING);
+}

@@ -1,6 +1,6 @@
 //! What a pod asks of a node, added up as the scheduler does.
 
-use crate::model::{Request, quantity};
+use crate::model::{Request, keys, quantity};
 use crate::syntax::Node;
 
 /// The known quantities in a map of resources.
@@ -37,7 +37,7 @@ pub fn of_pod(spec: &Node) -> Vec<Request> {
         combine(&mut running, resources.get("requests").into_iter().flat_map(amounts), |_, pod| pod);
     }
     combine(&mut running, spec.get("overhead").into_iter().flat_map(amounts), i64::saturating_add);
-    running.retain(|request| request.amount > 0);
+    running.retain(|request| request.amount > 0 || keys::is_extended_resource(&request.resource));
     running.shrink_to_fit();
     running
 }
@@ -47,7 +47,10 @@ fn of_container(container: &Node) -> Vec<Request> {
     let requests = resources.get("requests");
     let limits = resources.get("limits").into_iter().flat_map(amounts);
     let stand_ins = limits.filter(|limit| requests.is_none_or(|requests| requests.get(&limit.resource).is_none()));
-    requests.into_iter().flat_map(amounts).chain(stand_ins).collect()
+    // How many GPUs may be unknown, but that it asks for some steers the pod and brings a toleration.
+    let unknown = resources.children().flat_map(Node::entries).filter(|entry| entry.value.is_unknown());
+    let unknown = unknown.map(|entry| Request { resource: entry.key.clone(), amount: 0, span: entry.span() });
+    requests.into_iter().flat_map(amounts).chain(stand_ins).chain(unknown).collect()
 }
 
 fn combine(total: &mut Vec<Request>, more: impl IntoIterator<Item = Request>, join: fn(i64, i64) -> i64) {
