@@ -21,9 +21,10 @@ pub fn run(console: &Console) -> Result<Status, Stop> {
         return Err(Error::ConfigExists(name).into());
     }
     let [name, _] = CONFIG_NAMES;
-    let mut config = StartingConfig::of(&load(&request)?);
+    let written = load(&request)?;
     let mut request = InputFlags::rendering().request(&[])?;
     request.runner = request.runner.remembering();
+    let mut config = StartingConfig::of(&written, &load(&request)?);
     let try_out = |text: &str| {
         save(name.as_ref(), |out| out.write_all(text.as_bytes()))?;
         load(&request)

@@ -22,9 +22,9 @@ pub type SkippedByTarget = BTreeMap<Target, Vec<Skipped>>;
 
 /// The objects of one unit, on their way to its targets.
 pub struct Shipment {
-    home: PathBuf,
+    pub home: PathBuf,
     targets: Vec<Target>,
-    workloads: Arc<Vec<Workload>>,
+    pub workloads: Arc<Vec<Workload>>,
     commands: Vec<NodeCommand>,
     runtime_classes: Vec<RuntimeClass>,
     namespaces: Vec<Namespace>,

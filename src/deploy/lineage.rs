@@ -53,6 +53,8 @@ pub struct EntryPoint {
     pub file: PathBuf,
     /// The files that it leads to, at any depth.
     pub deployed: Vec<PathBuf>,
+    /// The positions of its own unit and of those that it leads to.
+    pub units: Vec<usize>,
 }
 
 impl Lineage {
@@ -156,7 +158,9 @@ impl Lineage {
         for (root, reach) in self.live_roots(&units) {
             let claims = reach.iter().map(|&each| &self.expansions[each].claims);
             if claims.clone().any(|each| !each.are_of_fixture) {
+                let reached = reach.iter().flat_map(|&each| &self.expansions[each].units);
                 entry_points.push(EntryPoint {
+                    units: reached.copied().chain([root]).collect(),
                     file: units[root].unit.home.clone(),
                     deployed: claims
                         .flat_map(|each| each.units.iter().chain(&each.values))

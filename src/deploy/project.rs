@@ -20,7 +20,7 @@ use super::{fixtures, worklist};
 use crate::diagnostic::{FileId, Finding, SkipReason, Skipped, Subject, TextSkip};
 use crate::extract::{Extracted, UnrenderedRelease};
 use crate::inventory;
-use crate::model::{NodeCommand, Pool};
+use crate::model::{NodeCommand, Pool, Workload};
 use crate::render::Failure;
 use crate::workspace::Workspace;
 
@@ -39,12 +39,21 @@ pub struct Project {
     /// The objects that carry a `taintlint/ignore` annotation.
     pub annotated: Vec<Arc<Subject>>,
     pub entry_points: Vec<EntryPoint>,
+    pub pods_by_unit: Vec<UnitPods>,
     pub renders: Vec<Render>,
     pub failed_renders: Vec<(Unit, Failure)>,
     /// The position in `renders` of each rendered text.
     render_positions: HashMap<FileId, usize>,
     roles: FileRoles,
     deployed_files: HashSet<PathBuf>,
+}
+
+/// The workloads of a unit that has any.
+pub struct UnitPods {
+    /// Among all units.
+    pub position: usize,
+    pub home: PathBuf,
+    pub workloads: Arc<Vec<Workload>>,
 }
 
 /// What the units gave, sorted by what it is.
@@ -78,6 +87,7 @@ impl Project {
             mut rest,
         } = gather(deployed, &workspace);
         declarations.drop_superseded(&mut rest.skipped);
+        let pods_by_unit = pods_by_unit(&shipments);
         let (destinations, skipped_by_target) =
             Assembler::new(&mut declarations, &rest.pools, &setup, &workspace)
                 .destinations(shipments);
@@ -111,6 +121,7 @@ impl Project {
             roles,
             deployed_files,
             entry_points,
+            pods_by_unit,
             skipped_by_target,
             unrendered: rest.unrendered,
         })
@@ -189,6 +200,20 @@ fn gather(all: Vec<Deployed>, workspace: &Workspace) -> Gathered {
         workspace,
     ));
     gathered
+}
+
+fn pods_by_unit(shipments: &[Shipment]) -> Vec<UnitPods> {
+    let mut all = Vec::new();
+    for (position, shipment) in shipments.iter().enumerate() {
+        if !shipment.workloads.is_empty() {
+            all.push(UnitPods {
+                position,
+                home: shipment.home.clone(),
+                workloads: shipment.workloads.clone(),
+            });
+        }
+    }
+    all
 }
 
 /// A script's commands change only the nodes that the same script names.

@@ -196,3 +196,193 @@ fn a_pool_that_is_named_in_a_variables_file_gives_its_root() {
     ]);
     assert_eq!(init(&repo), ["inventory: [infra]"]);
 }
+
+const EKS_CLUSTER: &str = "resource \"aws_eks_cluster\" \"main\" {\n  name = \"main\"\n}\n";
+
+fn node_group(team: &str) -> String {
+    format!(
+        "resource \"aws_eks_node_group\" \"a\" {{\n  node_group_name = \"a\"\n  labels = {{ team = {team} }}\n}}\n"
+    )
+}
+
+fn eks_root(team: &str) -> String {
+    format!("{EKS_CLUSTER}{}", node_group(&format!("\"{team}\"")))
+}
+
+fn of_team(team: &str) -> String {
+    pod("a", &format!("nodeSelector: {{team: {team}}}"))
+}
+
+#[test]
+fn a_folder_goes_to_the_clusters_whose_pools_its_pods_ask_for() {
+    let repo = Repo::new(&[
+        ("infra/east/main.tf", &eks_root("shop")),
+        ("infra/north/main.tf", &eks_root("shop")),
+        ("infra/west/main.tf", &eks_root("data")),
+        ("services/cart/a.yaml", &of_team("shop")),
+        ("services/cart/b.yaml", &pod("b", "")),
+        ("services/etl/a.yaml", &of_team("data")),
+        ("services/old/a.yaml", &of_team("billing")),
+    ]);
+    let paths: Vec<String> = init(&repo)
+        .into_iter()
+        .filter(|line| line.starts_with("paths"))
+        .collect();
+    assert_eq!(
+        paths,
+        [
+            "paths: [infra/east, services/cart]",
+            "paths: [infra/north, services/cart]",
+            "paths: [infra/west, services/etl]"
+        ]
+    );
+    let config = repo.read(".taintlint.yaml");
+    assert!(
+        config.contains("cluster's paths: [services/old]"),
+        "{config}"
+    );
+    assert_eq!(repo.findings(&[]), NOTHING);
+    repo.write("services/etl/a.yaml", of_team("shop"));
+    assert_eq!(clusters_with_findings(&repo), ["services/etl/a.yaml west"]);
+}
+
+#[test]
+fn a_pod_with_a_typo_still_goes_to_the_cluster_that_it_is_meant_for() {
+    let repo = Repo::new(&[
+        ("infra/east/main.tf", &eks_root("shop")),
+        ("infra/west/main.tf", &eks_root("analytics")),
+        ("etl/a.yaml", &of_team("analytcs")),
+    ]);
+    init(&repo);
+    assert_eq!(clusters_with_findings(&repo), ["etl/a.yaml west"]);
+}
+
+#[test]
+fn an_entry_point_goes_where_the_pods_that_it_deploys_ask_for() {
+    let repo = Repo::new(&[
+        ("infra/east/main.tf", &eks_root("shop")),
+        ("infra/west/main.tf", &eks_root("data")),
+        ("flux/sync.yaml", &kustomization("./jobs", "")),
+        ("jobs/a.yaml", &of_team("data")),
+    ]);
+    assert_eq!(init(&repo)[6], "paths: [flux, infra/west]");
+}
+
+#[test]
+fn a_folder_of_one_cloud_goes_to_no_cluster_in_another() {
+    let gke = "resource \"google_container_cluster\" \"a\" {\n  name = \"a\"\n  node_config {\n    labels = { team = \"shop\" }\n  }\n}\n";
+    let repo = Repo::new(&[
+        ("infra/east/main.tf", &eks_root("shop")),
+        ("infra/west/main.tf", gke),
+        ("addons/aws/a.yaml", &of_team("shop")),
+        ("addons/gcp/a.yaml", &pod("a", "")),
+        ("addons/oci/east/a.yaml", &of_team("shop")),
+    ]);
+    let config = init(&repo);
+    assert_eq!(config[3], "paths: [addons/aws, infra/east]");
+    assert_eq!(config[6], "paths: [addons/gcp, infra/west]");
+}
+
+#[test]
+fn a_root_of_pools_joins_the_cluster_beside_it_and_namesakes_get_their_folders() {
+    let repo = Repo::new(&[]);
+    for region in ["au", "us"] {
+        let home = format!("envs/dev/{region}");
+        repo.write(&format!("{home}/eks/main.tf"), EKS_CLUSTER);
+        repo.write(&format!("{home}/nodes/main.tf"), node_group("\"shop\""));
+        repo.write(&format!("{home}/apps/a.yaml"), pod("a", ""));
+    }
+    assert_eq!(
+        init(&repo)[1..5],
+        [
+            "- name: dev-au",
+            "inventory: [envs/dev/au/eks, envs/dev/au/nodes]",
+            "paths: [envs/dev/au]",
+            "- name: dev-us"
+        ]
+    );
+}
+
+#[test]
+fn each_variables_file_that_changes_the_pools_is_a_cluster() {
+    let main = format!(
+        "variable \"team\" {{\n  default = \"none\"\n}}\n{EKS_CLUSTER}{}",
+        node_group("var.team")
+    );
+    let repo = Repo::new(&[
+        ("infra/main.tf", &main),
+        ("infra/vars/lyon.tfvars", "team = \"shop\"\n"),
+        ("infra/vars/oslo.tfvars", "team = \"data\"\n"),
+        ("infra/vars/example.tfvars", "team = \"yours\"\n"),
+        ("infra/vars/backend-oslo.tfvars", "bucket = \"state\"\n"),
+        ("karpenter.yaml", &node_pool("web")),
+        ("clusters/oslo/values.yaml", "replicas: 2"),
+    ]);
+    assert_eq!(
+        init(&repo),
+        [
+            "clusters:",
+            "- name: lyon",
+            "inventory: [infra, infra/vars/lyon.tfvars, karpenter.yaml]",
+            "paths: [infra, karpenter.yaml]",
+            "- name: oslo",
+            "inventory: [infra, infra/vars/oslo.tfvars, karpenter.yaml]",
+            "paths: [clusters/oslo, infra, karpenter.yaml]"
+        ]
+    );
+}
+
+#[test]
+fn the_cluster_of_a_soak_test_gets_only_its_own_folder() {
+    let repo = Repo::new(&[
+        ("soak/cluster.yaml", &eksctl("soak")),
+        ("infra/main.tf", &eks_root("shop")),
+        ("apps/a.yaml", &of_team("shop")),
+    ]);
+    assert_eq!(
+        init(&repo),
+        [
+            "inventory: [infra]",
+            "clusters:",
+            "- name: soak",
+            "inventory: [soak/cluster.yaml]",
+            "paths: [soak]"
+        ]
+    );
+    assert_eq!(repo.findings(&[]), NOTHING);
+}
+
+#[test]
+fn a_root_whose_pools_cannot_be_read_is_named_in_a_comment() {
+    let repo = Repo::new(&[("infra/main.tf", EKS_CLUSTER)]);
+    assert_eq!(init(&repo), NOTHING);
+    let config = repo.read(".taintlint.yaml");
+    assert!(
+        config.contains("No pool can be read from [infra]"),
+        "{config}"
+    );
+}
+
+#[test]
+fn folders_of_cluster_with_pools_are_not_merged_even_if_nothing_deploys_them() {
+    let repo = Repo::new(&[
+        ("ci/cluster/east/karpenter/a.yaml", &node_pool("web")),
+        ("ci/cluster/west/karpenter/a.yaml", &node_pool("web")),
+    ]);
+    let config = init(&repo);
+    assert_eq!(config[2], "inventory: [ci/cluster/east/karpenter/a.yaml]");
+    assert_eq!(config[6], "inventory: [ci/cluster/west/karpenter/a.yaml]");
+}
+
+#[test]
+fn a_pool_that_is_added_beside_the_others_counts_without_a_change_to_the_config() {
+    let repo = Repo::new(&[
+        ("infra/main.tf", &eks_root("shop")),
+        ("k8s/karpenter/db.yaml", &node_pool("db")),
+        ("k8s/karpenter/gpu.yaml", &node_pool("gpu")),
+    ]);
+    assert_eq!(init(&repo), ["inventory: [infra, k8s/karpenter]"]);
+    repo.write("k8s/karpenter/web.yaml", node_pool("web"));
+    repo.write("k8s/a.yaml", pod("a", FITS_WEB));
+    assert_eq!(repo.findings(&[]), NOTHING);
+}

@@ -180,7 +180,7 @@ fn init_gives_a_cluster_the_folders_of_its_name_and_says_what_is_left() {
         ("infra/prod/c.yaml", &eksctl("one", TAINT)),
         ("infra/dev/c.yaml", &eksctl("two", "")),
         ("apps/prod/a.yaml", &selects),
-        ("b.yaml", &selects),
+        ("b.yaml", &pod("b", "")),
     ]);
     assert!(
         repo.run(&["init"])

@@ -72,18 +72,23 @@ fn a_chart_that_is_not_rendered_leaves_the_inventory_partial_and_says_so() {
 }
 
 #[test]
-fn init_names_a_chart_of_pools_and_joins_it_to_no_cluster() {
-    let repo = Repo::new(&borrowed(&chart_of_pools("values: {team: web}")[1..]));
+fn init_joins_the_only_chart_of_pools_and_only_names_several() {
+    let files = chart_of_pools("values: {team: web}");
+    let config_of = |repo: &Repo| {
+        repo.run(&["init"]).succeeded();
+        repo.read(".taintlint.yaml")
+    };
+    let config = config_of(&Repo::new(&borrowed(&files[1..])));
+    assert!(config.contains("\ninventory: [pools]\n"), "{config}");
+    let repo = Repo::new(&borrowed(&files[1..]));
     repo.write("other.yaml", node_pool("db"));
-    repo.run(&["init"]).succeeded();
-    let config = repo.read(".taintlint.yaml");
+    repo.write("spare/Chart.yaml", &files[1].1);
+    repo.write("spare/templates/pool.yaml", node_pool("spare"));
+    let config = config_of(&repo);
     assert!(
-        config
-            .lines()
-            .any(|line| line.starts_with('#') && line.ends_with("[pools]")),
+        config.contains("inventory: [pools, spare]\ninventory: [other.yaml]"),
         "{config}"
     );
-    assert_eq!(pool_names(&repo, &[]), ["db"]);
 }
 
 #[test]

@@ -21,7 +21,7 @@ use super::remote::is_about_another_service;
 use super::root_clusters::{
     DeclaredCluster, cluster_ids, keep_only, label_of_copy, resolve_references,
 };
-use super::variables::root_inputs;
+use super::variables::{optional_files, root_inputs};
 use crate::diagnostic::{Finding, InventoryGap, Rule, SourceFile, Span, Str, TextSkip};
 use crate::extract::extracted::{Extracted, PoolLink};
 use crate::extract::leftovers::search::check_leftovers;
@@ -123,6 +123,21 @@ impl<'a> Terraform<'a> {
             }
         }
         self.evaluate(root, Files::Named).0
+    }
+
+    /// Whether the root declares a cluster, as opposed to adding pools to one that exists.
+    pub fn makes_cluster(&self, folder: &Path) -> bool {
+        let root = TerraformRoot {
+            folder: folder.to_owned(),
+            files: Vec::new(),
+        };
+        let (_, clusters) = self.evaluate(&root, Files::All);
+        !clusters.is_empty()
+    }
+
+    /// The files that `-var-file` may name for the root.
+    pub fn optional_variable_files(&self, folder: &Path) -> Vec<Arc<SourceFile>> {
+        optional_files(&self.modules, folder)
     }
 
     fn evaluate(&self, root: &TerraformRoot, files: Files) -> (Extracted, Vec<DeclaredCluster>) {

@@ -47,7 +47,7 @@ pub fn root_inputs(modules: &Modules<'_>, root: &Path, chosen: &[Arc<SourceFile>
 }
 
 /// The files that `-var-file` may name: in the root, or in a folder of it that is no module.
-fn optional_files(modules: &Modules<'_>, root: &Path) -> Vec<Arc<SourceFile>> {
+pub fn optional_files(modules: &Modules<'_>, root: &Path) -> Vec<Arc<SourceFile>> {
     let workspace = modules.workspace;
     let mut files = Vec::new();
     for folder in workspace.list(root) {

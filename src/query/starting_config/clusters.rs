@@ -1,128 +1,72 @@
 //! Joins the sources of pools with the entry points and the folders that go to the same cluster.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::names::{Words, cluster_name_in, environment_of, words_in, words_of};
-use super::sources::{Described, Sources, can_be_declared, charts_of_pools};
+use super::cluster::{Cluster, Doubt};
+use super::names::{
+    Words, cluster_name_in, holders_of, is_cluster_folder, is_within, last_part, trial_folder_in,
+    words_of,
+};
+use super::origins::{Origins, origins_of};
+use super::sources::{Described, Sources, declared};
+use super::{described, folders, paths};
 use crate::deploy::Project;
-use crate::model::ClusterFamily;
-
-#[derive(Default)]
-pub struct Cluster {
-    pub name: String,
-    /// Empty if its pools were not found.
-    pub inventory: BTreeSet<String>,
-    pub paths: BTreeSet<String>,
-    /// Why it may have other pools.
-    pub doubt: Option<Doubt>,
-    /// A path with all the words of one of these in one part goes to it.
-    marks: BTreeSet<Words>,
-    /// The folder of its pools, if no other cluster has any there.
-    home: Option<String>,
-}
-
-#[derive(Clone)]
-pub enum Doubt {
-    /// Only what adds pools to it was found, and not what creates it.
-    OnlyAdditions,
-    PoolsLeft,
-    /// The title of a workload that asks for a pool which it does not have.
-    Unplaced(String),
-}
+use crate::inventory::InventoryError;
+use crate::model::Inventory;
+use crate::workspace::FileKind;
 
 #[derive(Default)]
 pub struct Clusters {
     pub all: Vec<Cluster>,
     /// Files with pools that are in no inventory.
-    pub left: BTreeSet<String>,
+    pub left_pools: BTreeSet<String>,
+    /// Paths with pods that select nodes, and that go to no cluster.
+    pub left_paths: BTreeSet<String>,
 }
 
 impl Clusters {
     /// `values` are those of the renders that are proposed.
-    pub fn of(project: &Project, values: &[&str]) -> Self {
-        let sources = Sources::of(project);
-        let own_files = undeployed_files(project);
-        let named = own_files
-            .iter()
-            .chain(&sources.additions)
-            .map(String::as_str);
-        let named: Vec<&str> = named.chain(values.iter().copied()).collect();
+    pub fn of(mut sources: Sources, project: &Project, values: &[&str]) -> Self {
+        let origins = origins_of(project);
         let mut clusters = Self::default();
-        let homes = homes_of_added_pools(&sources, project);
+        let is_trial = |own: &mut Described| trial_folder_in(own.first_file()).is_some();
+        let trials: Vec<Described> = sources.clusters.extract_if(.., is_trial).collect();
+        let named = origins.keys().chain(&sources.additions).map(String::as_str);
+        let named: Vec<&str> = named.chain(values.iter().copied()).collect();
+        let homes = homes_of_added_pools(&sources.additions);
         if homes.len() < 2 && is_one_cluster(&sources, &named) {
+            clusters.add_described(&trials, project);
+            clusters.add_pools(&sources.additions, project);
             clusters.all.push(Cluster {
-                inventory: sources
-                    .clusters
-                    .iter()
-                    .flat_map(|own| &own.files)
-                    .chain(&sources.additions)
-                    .cloned()
+                inventory: std::mem::take(&mut clusters.left_pools)
+                    .into_iter()
+                    .chain(sources.clusters.iter().flat_map(Described::inventory))
                     .collect(),
                 doubt: sources.clusters.is_empty().then_some(Doubt::OnlyAdditions),
                 ..Cluster::default()
             });
+            clusters.left_pools.extend(sources.charts);
         } else {
+            sources.clusters.extend(trials);
             clusters.add_described(&sources.clusters, project);
             clusters.add_named(&named);
             clusters.add_homes(homes);
-            clusters.add_pools(&sources.additions, project);
-            clusters.add_paths(own_files, project);
+            clusters.add_pools(&(&sources.additions | &sources.charts), project);
         }
-        clusters.check_inventories(project);
-        clusters.left.extend(charts_of_pools(project));
+        let inventories = clusters.check_inventories(project);
+        clusters.add_paths(origins, &inventories, project);
+        for cluster in &mut clusters.all {
+            folders::name_folders(cluster, &sources.additions, project);
+        }
         clusters
     }
 
-    /// Whether everything goes to the same one.
-    pub fn is_single(&self) -> bool {
-        matches!(&self.all[..], [only] if only.name.is_empty())
-    }
-
     fn add_described(&mut self, described: &[Described], project: &Project) {
-        let marks_of = |own: &Described| -> Vec<Words> {
-            own.files
-                .iter()
-                .chain(&own.name)
-                .flat_map(|path| words_in(path))
-                .collect()
-        };
-        let all_words = described
-            .iter()
-            .map(|own| marks_of(own).into_iter().flatten().collect::<Words>());
-        let shared = all_words
-            .reduce(|all, own| &all & &own)
-            .filter(|_| described.len() > 1)
-            .unwrap_or_default();
-        for own in described {
-            let others = || {
-                described
-                    .iter()
-                    .filter(|other| !std::ptr::eq(*other, own))
-                    .flat_map(|other| &other.files)
-            };
-            let first = Path::new(own.files.first().map_or("", String::as_str));
-            let is_folder = project
-                .workspace
-                .is_folder(&project.workspace.absolute(first));
-            let folder = if is_folder {
-                Some(first)
-            } else {
-                first.parent()
-            };
-            let is_own = |folder: &&Path| !others().any(|file| Path::new(file).starts_with(folder));
-            let marks = marks_of(own).into_iter().map(|words| &words - &shared);
+        for cluster in described::clusters_of(described, project) {
             self.all.push(Cluster {
-                name: self
-                    .unused_name(&name_of(own, others().any(|file| own.files.contains(file)))),
-                inventory: own.files.clone(),
-                marks: marks.filter(|words| !words.is_empty()).collect(),
-                home: folder
-                    .filter(is_own)
-                    .and_then(Path::to_str)
-                    .filter(|folder| !folder.is_empty())
-                    .map(Into::into),
-                ..Cluster::default()
+                name: self.unused_name(&cluster.name),
+                ..cluster
             });
         }
     }
@@ -130,8 +74,14 @@ impl Clusters {
     /// Those that only a path names.
     fn add_named(&mut self, paths: &[&str]) {
         for path in paths {
-            let is_known = self.all.iter().any(|cluster| cluster.likeness(path) > 0);
-            if let Some(name) = cluster_name_in(path).filter(|_| !is_known) {
+            let Some(name) = cluster_name_in(path) else {
+                continue;
+            };
+            let mut sources = self.all.iter().flat_map(|cluster| &cluster.inventory);
+            let is_known = sources.any(|source| cluster_name_in(source) == Some(name))
+                || !self.most_alike(path).is_empty()
+                || self.home_of(path).is_some();
+            if !is_known {
                 self.all.push(Cluster {
                     name: self.unused_name(name),
                     marks: [words_of(name)].into(),
@@ -142,14 +92,15 @@ impl Clusters {
         }
     }
 
-    fn add_homes(&mut self, homes: BTreeSet<String>) {
+    fn add_homes(&mut self, homes: BTreeSet<&str>) {
         for home in homes {
-            let name = home.rsplit('/').next().unwrap_or_default();
-            if self.owner(&home).is_none() {
+            let name = last_part(home);
+            if self.owner(home).is_none() {
                 self.all.push(Cluster {
                     name: self.unused_name(name),
                     doubt: Some(Doubt::OnlyAdditions),
-                    home: Some(home),
+                    marks: [words_of(name)].into(),
+                    home: Some(home.to_owned()),
                     ..Cluster::default()
                 });
             }
@@ -160,10 +111,10 @@ impl Clusters {
         let workspace = &project.workspace;
         for file in additions {
             let path = workspace.absolute(Path::new(file));
-            let deployers = project
-                .entry_points
-                .iter()
-                .filter(|entry| entry.deployed.contains(&path));
+            let as_chart = path.join("Chart.yaml");
+            let deployers = project.entry_points.iter().filter(|entry| {
+                entry.deployed.contains(&path) || entry.deployed.contains(&as_chart)
+            });
             let mut owners: Vec<usize> = deployers
                 .filter_map(|entry| self.owner(&workspace.name_of(&entry.file)))
                 .collect();
@@ -173,7 +124,10 @@ impl Clusters {
                 owners.extend(named.or_else(|| self.home_of(file)));
             }
             if owners.is_empty() {
-                self.left.insert(file.clone());
+                owners = self.of_only_root();
+            }
+            if owners.is_empty() {
+                self.left_pools.insert(file.clone());
             }
             for owner in owners {
                 self.all[owner].inventory.insert(file.clone());
@@ -181,89 +135,132 @@ impl Clusters {
         }
     }
 
-    /// For each file, the highest folder that is named after its cluster and holds nothing of another.
-    fn add_paths(&mut self, mut files: BTreeSet<String>, project: &Project) {
-        let described = self.all.iter().filter(|cluster| cluster.doubt.is_none());
-        files.extend(described.flat_map(|cluster| &cluster.inventory).cloned());
-        // A deployer may send a folder to another cluster than its own, and then that folder's path decides.
-        let deployed = project
-            .entry_points
-            .iter()
-            .flat_map(|entry| &entry.deployed);
-        let folders = deployed
-            .filter_map(|path| path.parent())
-            .map(|folder| project.workspace.name_of(folder));
-        files
-            .extend(folders.filter(|folder| {
-                cluster_name_in(folder).is_some() && self.owner(folder).is_some()
-            }));
-        let mut owners_under: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
-        let owned: Vec<(&str, usize)> = files
-            .iter()
-            .filter_map(|file| Some((file.as_str(), self.owner(file)?)))
-            .collect();
-        for &(file, owner) in &owned {
-            for holder in holders_of(file) {
-                owners_under.entry(holder).or_default().insert(owner);
+    /// The clusters that one Terraform root makes with different variables, if no others have pools.
+    fn of_only_root(&self) -> Vec<usize> {
+        let mut described = self.all.iter().enumerate().collect::<Vec<_>>();
+        described.retain(|(_, cluster)| cluster.doubt.is_none());
+        let root = described.first().and_then(|(_, first)| first.root.as_ref());
+        let is_of_root = |(_, cluster): &(usize, &Cluster)| cluster.root.as_ref() == root;
+        if root.is_none() || !described.iter().all(is_of_root) {
+            return Vec::new();
+        }
+        described.iter().map(|(position, _)| *position).collect()
+    }
+
+    /// Takes away the files that would stop a run, and returns what the others give each cluster.
+    fn check_inventories(&mut self, project: &Project) -> Vec<Vec<Inventory>> {
+        let mut all = Vec::new();
+        for cluster in &mut self.all {
+            match declared(Some(&cluster.name), &cluster.inventory, project) {
+                Ok(inventories) => {
+                    all.push(inventories);
+                    continue;
+                }
+                Err(InventoryError::Invalid { .. }) => {
+                    self.left_pools.extend(cluster.inventory.clone())
+                }
+                Err(_) => {}
+            }
+            cluster.unread = std::mem::take(&mut cluster.inventory);
+            all.push(Vec::new());
+        }
+        if !self.left_pools.is_empty() {
+            for cluster in &mut self.all {
+                cluster.doubt.get_or_insert(Doubt::PoolsLeft);
             }
         }
-        for (file, owner) in owned {
-            let is_own = |holder: &&str| {
-                owners_under[holder].len() == 1 && self.owner(holder) == Some(owner)
-            };
-            let path = holders_of(file)
-                .find(is_own)
-                .filter(|path| !path.is_empty());
-            self.all[owner].paths.extend(path.map(Into::into));
+        all
+    }
+
+    fn add_paths(
+        &mut self,
+        mut origins: Origins<'_>,
+        inventories: &[Vec<Inventory>],
+        project: &Project,
+    ) {
+        let has_rest = self.all.iter().any(Cluster::takes_the_rest);
+        if has_rest {
+            origins.retain(|path, _| self.home_of(path).is_some());
         }
+        for path in self.paths_without_pods(project) {
+            origins.entry(path).or_default();
+        }
+        let assignment = paths::assign(&origins, self, inventories);
+        for (owner, path) in assignment.paths {
+            self.all[owner].paths.insert(path);
+        }
+        self.left_paths = assignment.left;
         // With no paths, a cluster would get everything.
-        for cluster in self
-            .all
-            .iter_mut()
-            .filter(|cluster| cluster.paths.is_empty())
-        {
+        for cluster in self.all.iter_mut().filter(|each| each.paths.is_empty()) {
             cluster.paths.extend(cluster.inventory.first().cloned());
         }
     }
 
-    fn check_inventories(&mut self, project: &Project) {
-        for cluster in &mut self.all {
-            if !can_be_declared(&cluster.inventory, project) {
-                self.left.append(&mut cluster.inventory);
+    /// What belongs to a cluster, though no workload starts from there.
+    fn paths_without_pods(&self, project: &Project) -> BTreeSet<String> {
+        let mut paths = BTreeSet::new();
+        for cluster in &self.all {
+            if !matches!(cluster.doubt, Some(Doubt::OnlyAdditions)) {
+                let sources = cluster.inventory.iter().chain(&cluster.unread);
+                paths.extend(sources.filter(|path| !path.contains(".tfvars")).cloned());
             }
         }
-        if !self.left.is_empty() {
-            for cluster in &mut self.all {
-                cluster.doubt.get_or_insert(Doubt::PoolsLeft);
+        // Values that say nothing about placement today may do so tomorrow.
+        for file in &project.setup.inputs.files {
+            let folder = file.parent().filter(|folder| is_cluster_folder(folder));
+            if let Some(folder) = folder.filter(|_| FileKind::of_name(file) == Some(FileKind::Data))
+            {
+                paths.insert(project.workspace.name_of(folder));
             }
+        }
+        // A deployer may send a folder to another cluster than its own, and then that folder's path decides.
+        let deployed = project.entry_points.iter().flat_map(|each| &each.deployed);
+        let folders = deployed
+            .filter_map(|path| path.parent())
+            .map(|folder| project.workspace.name_of(folder))
+            .filter(|folder| cluster_name_in(folder).is_some());
+        paths.extend(folders);
+        paths.retain(|path| !self.owners(path).is_empty());
+        paths
+    }
+
+    /// The positions of the clusters that the path alone settles on. A Terraform root may make several.
+    pub fn owners(&self, path: &str) -> Vec<usize> {
+        let is_source = |&position: &usize| {
+            let own = &self.all[position];
+            let mut sources = own.inventory.iter().chain(&own.unread);
+            !own.takes_the_rest() && sources.any(|source| is_within(path, source))
+        };
+        let sharing: Vec<usize> = (0..self.all.len()).filter(is_source).collect();
+        match self.owner(path) {
+            Some(owner) if sharing.is_empty() || sharing.contains(&owner) => vec![owner],
+            _ => sharing,
         }
     }
 
     /// The position of the one cluster that the path is most like, or else that in whose home it lies.
     pub fn owner(&self, path: &str) -> Option<usize> {
-        let likenesses: Vec<usize> = self
-            .all
-            .iter()
-            .map(|cluster| cluster.likeness(path))
-            .collect();
-        let best = likenesses.iter().copied().max().filter(|best| *best > 0);
-        let alike: Vec<usize> = (0..self.all.len())
-            .filter(|&each| Some(likenesses[each]) == best)
-            .collect();
-        if let [only] = alike[..] {
-            return Some(only);
+        match self.most_alike(path)[..] {
+            [only] => Some(only),
+            _ => self.home_of(path),
         }
-        self.home_of(path)
+    }
+
+    pub fn most_alike(&self, path: &str) -> Vec<usize> {
+        let likenesses: Vec<usize> = self.all.iter().map(|each| each.likeness(path)).collect();
+        let best = likenesses.iter().copied().max().filter(|best| *best > 0);
+        (0..self.all.len())
+            .filter(|&each| Some(likenesses[each]) == best)
+            .collect()
+    }
+
+    pub fn homes(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().filter_map(|each| each.home.as_deref())
     }
 
     fn home_of(&self, path: &str) -> Option<usize> {
-        let is_home = |cluster: &Cluster| {
-            cluster
-                .home
-                .as_ref()
-                .is_some_and(|home| Path::new(path).starts_with(home))
-        };
-        self.all.iter().position(is_home)
+        let is_home = |home: &String| is_within(path, home);
+        (self.all.iter()).position(|cluster| cluster.home.as_ref().is_some_and(is_home))
     }
 
     fn unused_name(&self, name: &str) -> String {
@@ -272,26 +269,6 @@ impl Clusters {
         names
             .find(|name| self.all.iter().all(|cluster| cluster.name != *name))
             .unwrap_or_default()
-    }
-}
-
-impl Cluster {
-    /// How many words of the path speak for this cluster. None does if the path names another environment.
-    fn likeness(&self, path: &str) -> usize {
-        let own = self.marks.iter().find_map(environment_of);
-        let named = cluster_name_in(path).and_then(|name| environment_of(&words_of(name)));
-        if own.zip(named).is_some_and(|(own, named)| own != named) {
-            return 0;
-        }
-        let parts = words_in(path);
-        let is_in_path = |mark: &&Words| parts.iter().any(|part| mark.is_subset(part));
-        let matched: BTreeSet<&String> = self.marks.iter().filter(is_in_path).flatten().collect();
-        // `acme-prod` also stands for a folder that is just called `prod`.
-        let is_same_environment = own.is_some()
-            && parts
-                .iter()
-                .any(|part| part.len() == 1 && environment_of(part) == own);
-        (2 * matched.len()).max(usize::from(is_same_environment))
     }
 }
 
@@ -311,64 +288,16 @@ fn is_one_cluster(sources: &Sources, paths: &[&str]) -> bool {
     }
 }
 
-/// `cluster/apps` is a part of one cluster, but `cluster/east` is a whole one if it deploys pools of its own.
-fn homes_of_added_pools(sources: &Sources, project: &Project) -> BTreeSet<String> {
-    let workspace = &project.workspace;
+/// A folder in `cluster` or `overlays` may be a part of one cluster or a whole one. Pools in it suggest the second.
+fn homes_of_added_pools(additions: &BTreeSet<String>) -> BTreeSet<&str> {
+    let is_home = |folder: &&str| {
+        let holder = Path::new(folder).parent().unwrap_or(Path::new(""));
+        (holder.ends_with("cluster") || holder.ends_with("overlays"))
+            && !words_of(last_part(folder)).is_empty()
+    };
     let mut homes = BTreeSet::new();
-    for file in &sources.additions {
-        let is_in_holder = |folder: &&str| {
-            Path::new(folder)
-                .parent()
-                .is_some_and(|holder| holder.ends_with("cluster"))
-        };
-        let Some(home) = holders_of(file).find(is_in_holder) else {
-            continue;
-        };
-        let [folder, path] = [home, file].map(|name| workspace.absolute(Path::new(name)));
-        let mut entries = project.entry_points.iter();
-        if entries.any(|entry| entry.file.starts_with(&folder) && entry.deployed.contains(&path)) {
-            homes.insert(home.to_owned());
-        }
+    for file in additions {
+        homes.extend(holders_of(file).filter(|each| each != file).find(is_home));
     }
     homes
-}
-
-/// Among the clusters of one file, the name picks one. Otherwise a label of Terraform's says less than a folder.
-fn name_of(own: &Described, shares_files: bool) -> String {
-    let is_telling = |name: &&str| !words_of(name).is_empty();
-    let given = own.name.as_deref();
-    let preferred = given.filter(|name| {
-        shares_files || (own.family != ClusterFamily::Terraform && is_telling(name))
-    });
-    let path = own.files.first().map_or("", String::as_str);
-    let mut parts = Path::new(path)
-        .ancestors()
-        .filter_map(|part| part.file_stem()?.to_str());
-    let name = preferred
-        .or(own.name_in_path())
-        .or_else(|| parts.find(is_telling));
-    name.or(given).unwrap_or(path).to_owned()
-}
-
-/// The entry points, and the files with workloads that none of them leads to.
-fn undeployed_files(project: &Project) -> BTreeSet<String> {
-    let workspace = &project.workspace;
-    let mut files: BTreeSet<String> = project
-        .entry_points
-        .iter()
-        .map(|entry| workspace.name_of(&entry.file))
-        .collect();
-    for &id in project.clusters().flat_map(|state| &state.objects.files) {
-        let file = workspace.get(id);
-        if !project.is_deployed(&file.path) && !project.is_fixture(id) {
-            files.insert(file.name.clone());
-        }
-    }
-    files
-}
-
-/// From the highest folder to the path itself.
-fn holders_of(path: &str) -> impl Iterator<Item = &str> {
-    let ends = path.match_indices('/').map(|(at, _)| at);
-    ends.chain([path.len()]).map(|end| &path[..end])
 }

@@ -1,17 +1,24 @@
 //! The config that `taintlint init` proposes.
 
+mod cluster;
 mod clusters;
+mod described;
+mod folders;
 mod names;
+mod origins;
+mod paths;
 mod renders;
 mod sources;
+mod terraform;
 mod text;
 
-use self::clusters::{Clusters, Doubt};
+use self::cluster::Doubt;
+use self::clusters::Clusters;
+use self::origins::{is_meant_for_known_pool, is_whole_pod};
 use self::renders::{Render, renders_of};
+use self::sources::Sources;
 use crate::deploy::{ClusterState, Project, Target};
-use crate::model::{Fit, Role, keys};
-use crate::rules::Advice;
-use crate::schedule::{Cluster, Pod};
+use crate::model::Fit;
 
 pub struct StartingConfig {
     /// `None` where each folder has its `cluster-taints.yaml` already.
@@ -20,7 +27,8 @@ pub struct StartingConfig {
 }
 
 impl StartingConfig {
-    pub fn of(project: &Project) -> Self {
+    /// An inventory names files as they are `written`, but only renders show all that goes to a cluster.
+    pub fn of(written: &Project, project: &Project) -> Self {
         let renders = renders_of(project);
         let values: Vec<&str> = renders
             .iter()
@@ -32,7 +40,7 @@ impl StartingConfig {
                 .clusters()
                 .all(|state| is_declared(state) || state.workloads().next().is_none());
         Self {
-            clusters: (!has_nearest).then(|| Clusters::of(project, &values)),
+            clusters: (!has_nearest).then(|| Clusters::of(Sources::of(written), project, &values)),
             renders,
         }
     }
@@ -81,29 +89,10 @@ impl StartingConfig {
 fn unplaced_workload(state: &ClusterState) -> Option<String> {
     let cluster = state.with_every_workload();
     let unplaced = cluster.pods.iter().find(|pod| {
-        let workload = pod.workload;
-        matches!(workload.role, Role::Whole | Role::Assumed { .. })
-            && !workload.is_daemon
-            && state.inventory.is_whole_for(workload)
+        is_whole_pod(pod)
+            && state.inventory.is_whole_for(pod.workload)
             && cluster.can_run(pod) == Fit::No
             && !is_meant_for_known_pool(pod, &cluster)
     });
     unplaced.map(|pod| pod.workload.title())
-}
-
-/// It selects one, or would but for a typo. That it cannot run there is then no fault of the config.
-fn is_meant_for_known_pool<'a>(pod: &Pod<'a>, cluster: &Cluster<'a>) -> bool {
-    let has_aim = pod
-        .placement
-        .requirements()
-        .any(|wanted| !keys::is_os_or_arch(&wanted.key));
-    cluster.classes.iter().any(|class| {
-        let verdict = cluster.judge(pod, class.sample());
-        let is_selected = has_aim && !verdict.blockers().any(|obstacle| obstacle.is_selection());
-        is_selected
-            || Advice::new(cluster, pod, class.sample(), &verdict)
-                .near_misses
-                .iter()
-                .any(|miss| miss.is_slip)
-    })
 }

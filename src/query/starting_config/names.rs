@@ -1,6 +1,9 @@
 //! What the words in a path say about its cluster, as `prod` does in `apps/production/web.yaml`.
 
 use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::model::Platform;
 
 pub type Words = BTreeSet<String>;
 
@@ -18,11 +21,47 @@ const ENVIRONMENTS: [&[&str]; 7] = [
 /// Each folder or file in one of these is named after a cluster.
 const CLUSTER_HOLDERS: [&str; 4] = ["clusters", "environments", "envs", "env"];
 
+/// A cluster in such a folder is started for one purpose, and the repository's workloads do not go there.
+const TRIAL_WORDS: [&str; 7] = [
+    "benchmark",
+    "benchmarks",
+    "e2e",
+    "hack",
+    "loadtest",
+    "perf",
+    "soak",
+];
+
+const CLOUDS: [(Cloud, [&str; 2]); 4] = [
+    (Cloud::Aws, ["aws", "eks"]),
+    (Cloud::Google, ["gcp", "gke"]),
+    (Cloud::Azure, ["azure", "aks"]),
+    (Cloud::Oracle, ["oci", "oke"]),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cloud {
+    Aws,
+    Google,
+    Azure,
+    Oracle,
+}
+
+impl From<Platform> for Cloud {
+    fn from(platform: Platform) -> Self {
+        match platform {
+            Platform::Eks => Self::Aws,
+            Platform::Gke => Self::Google,
+            Platform::Aks => Self::Azure,
+        }
+    }
+}
+
 /// These say what a file is for, and not where it goes.
 const COMMON_WORDS: &str = "aks app apps argo argocd aws azure base bases chart charts cluster clusters common config \
-    configs default deploy eks eksctl env environments envs flux gcp gitops gke helm iac infra infrastructure inventory \
+    configs default deploy eks eksctl env environments envs flux gcp gitops gke global helm iac infra infrastructure inventory \
     json k8s karpenter kubernetes kustomization main manifests module modules node nodepool nodepools nodes overlays pool \
-    index pools pulumi shared state system taints terraform tf this values yaml yml";
+    index pools pulumi shared state system taints terraform tf this values vars yaml yml";
 
 pub fn words_of(name: &str) -> Words {
     let mut words = Words::new();
@@ -69,4 +108,43 @@ pub fn cluster_name_in(path: &str) -> Option<&str> {
             .trim_start_matches("values-")
             .trim_start_matches("values."),
     )
+}
+
+/// The cloud that a folder of the path is named after, as in `modules/aws` but not in `aws-node-termination-handler`.
+pub fn cloud_in(path: &str) -> Option<Cloud> {
+    path.split('/').find_map(|part| {
+        let is_in_part = |word: &&str| part.split(['-', '_', '.']).any(|own| own == *word);
+        let mut clouds = CLOUDS.iter();
+        let (cloud, words) = clouds.find(|(_, words)| words.iter().any(is_in_part))?;
+        let says_no_more = words_of(part).iter().all(|own| words.contains(&&**own));
+        says_no_more.then_some(*cloud)
+    })
+}
+
+/// The highest folder of the path that is kept for a trial, such as `hack` or `soak-tests`.
+pub fn trial_folder_in(path: &str) -> Option<&str> {
+    holders_of(path).find(|holder| {
+        let words = words_of(last_part(holder));
+        TRIAL_WORDS.iter().any(|word| words.contains(*word))
+    })
+}
+
+/// From the highest folder to the path itself.
+pub fn holders_of(path: &str) -> impl Iterator<Item = &str> {
+    let ends = path.match_indices('/').map(|(at, _)| at);
+    ends.chain([path.len()]).map(|end| &path[..end])
+}
+
+pub fn last_part(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn is_within(path: &str, folder: &str) -> bool {
+    Path::new(path).starts_with(folder)
+}
+
+/// Whether it lies directly in a folder such as `clusters`.
+pub fn is_cluster_folder(folder: &Path) -> bool {
+    let holder = folder.parent().unwrap_or(folder);
+    CLUSTER_HOLDERS.iter().any(|name| holder.ends_with(name))
 }

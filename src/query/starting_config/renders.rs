@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::names;
 use crate::deploy::Project;
 use crate::syntax::{Region, yaml};
 use crate::workspace::paths;
@@ -29,7 +30,10 @@ pub fn renders_of(project: &Project) -> Vec<Render> {
         let (Some(chart), Some(environment)) = (chart, environment_of(file)) else {
             continue;
         };
-        if project.is_deployed(file) || is_schema(file, project) {
+        // Beside a chart that is released, other values are samples unless they are named after an environment.
+        let is_sample = project.is_deployed(&chart.join("Chart.yaml"))
+            && names::environment_of(&names::words_of(environment)).is_none();
+        if project.is_deployed(file) || is_sample || is_schema(file, project) {
             continue;
         }
         let values = project.workspace.name_of(file);

@@ -4,19 +4,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::names::{cluster_name_in, words_of};
+use super::terraform;
 use crate::deploy::Project;
-use crate::inventory;
-use crate::model::{ClusterFamily, Pool};
+use crate::inventory::{self, InventoryError, RenderedPools};
+use crate::model::{ClusterFamily, Inventory, Platform, Pool};
 use crate::workspace::FileKind;
 
 const EXAMPLE_FOLDERS: [&str; 4] = ["example", "examples", "samples", "docs"];
 
 /// The files behind one cluster. Two of these are never joined.
+#[derive(Clone)]
 pub struct Described {
     /// What its own files call it.
     pub name: Option<String>,
     pub family: ClusterFamily,
     pub files: BTreeSet<String>,
+    /// The `.tfvars` file that Terraform is given for it.
+    pub variables: Option<String>,
+    pub platform: Option<Platform>,
 }
 
 #[derive(Default)]
@@ -24,11 +29,21 @@ pub struct Sources {
     pub clusters: Vec<Described>,
     /// Those that add pools to whichever cluster they are applied to.
     pub additions: BTreeSet<String>,
+    /// Charts that make pools, where there are several. Nothing in a chart says which cluster it is for.
+    pub charts: BTreeSet<String>,
 }
 
 impl Described {
     pub fn name_in_path(&self) -> Option<&str> {
         self.files.iter().find_map(|file| cluster_name_in(file))
+    }
+
+    pub fn first_file(&self) -> &str {
+        self.files.first().map_or("", String::as_str)
+    }
+
+    pub fn inventory(&self) -> BTreeSet<String> {
+        self.files.iter().chain(&self.variables).cloned().collect()
     }
 }
 
@@ -56,9 +71,16 @@ impl Sources {
                         .iter()
                         .flat_map(|pool| sources_of(pool, family, project))
                         .collect(),
+                    variables: None,
+                    platform: found.settings.platform,
                 });
             }
         }
+        sources.charts = charts_of_pools(project);
+        if sources.charts.len() == 1 {
+            sources.additions.append(&mut sources.charts);
+        }
+        sources.clusters = terraform::regroup(sources.clusters, project);
         sources.leave_out_test_clusters();
         sources.prefer(native_inventories(project));
         sources
@@ -100,8 +122,7 @@ fn pools_in_earnest(project: &Project) -> Vec<&Pool> {
     pools
 }
 
-/// Nothing in a chart says which cluster its pools are for, so the user must choose.
-pub fn charts_of_pools(project: &Project) -> Vec<String> {
+fn charts_of_pools(project: &Project) -> BTreeSet<String> {
     let (setup, workspace) = (&project.setup, &project.workspace);
     let is_in_earnest = |chart: &Path| {
         let description = workspace.read(&chart.join("Chart.yaml"));
@@ -115,7 +136,7 @@ pub fn charts_of_pools(project: &Project) -> Vec<String> {
         .collect()
 }
 
-fn is_example(file: &str) -> bool {
+pub fn is_example(file: &str) -> bool {
     file.split('/').any(|part| EXAMPLE_FOLDERS.contains(&part))
 }
 
@@ -163,18 +184,28 @@ fn native_inventories(project: &Project) -> Vec<Described> {
             continue;
         };
         let files = BTreeSet::from([file.name.clone()]);
-        if !project.is_fixture(file.id) && can_be_declared(&files, project) {
+        if !project.is_fixture(file.id) && declared(None, &files, project).is_ok() {
             found.push(Described {
                 name: None,
                 family: ClusterFamily::Native,
                 files,
+                variables: None,
+                platform: None,
             });
         }
     }
     found
 }
 
-pub fn can_be_declared(files: &BTreeSet<String>, project: &Project) -> bool {
+/// What a cluster of the config with this name and these files would have.
+pub fn declared(
+    name: Option<&str>,
+    files: &BTreeSet<String>,
+    project: &Project,
+) -> Result<Vec<Inventory>, InventoryError> {
     let paths: Vec<PathBuf> = files.iter().map(|file| Path::new(file).into()).collect();
-    inventory::declare(&paths, &project.workspace, &project.setup.options).is_ok()
+    let (workspace, options) = (&project.workspace, &project.setup.options);
+    let declared =
+        inventory::declare_cluster(name, &paths, RenderedPools::default(), workspace, options);
+    Ok(declared?.inventories)
 }

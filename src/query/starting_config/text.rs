@@ -1,29 +1,19 @@
 //! The proposed config as YAML, with a comment wherever the user has something left to do.
 
-use super::clusters::{Cluster, Clusters, Doubt};
+use super::cluster::{Cluster, Doubt};
+use super::clusters::Clusters;
 use super::renders::Render;
 use crate::syntax::scalar::written;
 
 const HEADER: &str = "# `taintlint schema config` describes every key.\nversion: 1\n\n";
 const FOOTER: &str = "\n# exclude: [vendor]\n# rules:\n#   unused-toleration: \"off\"\n";
-const NO_POOLS: &str =
-    "No node pool was found. Save `kubectl get nodes -o yaml` to a file, and name it here.";
+const SAVE_NODES: &str = "Save `kubectl get nodes -o yaml` to a file, and name it here.";
 
 pub fn config_text(clusters: Option<&Clusters>, renders: &[Render]) -> String {
     let mut text = HEADER.to_owned();
-    if let Some(left) = clusters
-        .map(|own| &own.left)
-        .filter(|left| !left.is_empty())
-    {
-        text += &format!(
-            "# These files have pools, but their cluster is unclear or they are not valid. Add each to its cluster's inventory: {}\n",
-            list(left)
-        );
-    }
     text += &match clusters {
         None => "# Each folder is judged against the nearest cluster-taints.yaml.\n".to_owned(),
-        Some(own) if own.is_single() => only_cluster(&own.all[0]),
-        Some(own) => several_clusters(own, renders),
+        Some(own) => all_clusters(own, renders),
     };
     if !renders.is_empty() {
         let mark = if renders.iter().all(|render| render.has_failed) {
@@ -37,9 +27,36 @@ pub fn config_text(clusters: Option<&Clusters>, renders: &[Render]) -> String {
     text + FOOTER
 }
 
+fn all_clusters(clusters: &Clusters, renders: &[Render]) -> String {
+    let mut text = String::new();
+    if !clusters.left_pools.is_empty() {
+        text += &format!(
+            "# These files have pools, but their cluster is unclear or they are not valid. Add each to its cluster's inventory: {}\n",
+            list(&clusters.left_pools)
+        );
+    }
+    if let Some(rest) = clusters.all.iter().find(|each| each.takes_the_rest()) {
+        text += &only_cluster(rest);
+    }
+    if !clusters.all.iter().all(Cluster::takes_the_rest) {
+        text += &several_clusters(clusters, renders);
+    }
+    if !clusters.left_paths.is_empty() {
+        text += &format!(
+            "# The pods in these select nodes, but their cluster is unclear. Add each to its cluster's paths: {}\n",
+            list(&clusters.left_paths)
+        );
+    }
+    text
+}
+
 fn only_cluster(cluster: &Cluster) -> String {
     if cluster.inventory.is_empty() {
-        return format!("# {NO_POOLS}\n# inventory: nodes.yaml\n");
+        let cause = match cluster.unread.is_empty() {
+            true => "The pools of the cluster were not found".to_owned(),
+            false => format!("No pool can be read from {}", list(&cluster.unread)),
+        };
+        return format!("# {cause}. {SAVE_NODES}\n# inventory: nodes.yaml\n");
     }
     let inventory = format!("inventory: {}\n", list(&cluster.inventory));
     match &cluster.doubt {
@@ -51,19 +68,24 @@ fn only_cluster(cluster: &Cluster) -> String {
 }
 
 fn several_clusters(clusters: &Clusters, renders: &[Render]) -> String {
-    let is_any_known = clusters
-        .all
-        .iter()
-        .any(|cluster| !cluster.inventory.is_empty());
+    let named = || {
+        let all = clusters.all.iter().enumerate();
+        all.filter(|(_, cluster)| !cluster.takes_the_rest())
+    };
+    let is_any_known = named().any(|(_, cluster)| !cluster.inventory.is_empty());
     let mut text = format!(
         "# Under `paths`, list the entry points of each cluster. What they deploy is followed.\n{}clusters:\n",
         if is_any_known { "" } else { "# " }
     );
-    for (position, cluster) in clusters.all.iter().enumerate() {
+    for (position, cluster) in named() {
         let (name, paths) = (written(&cluster.name), list(&cluster.paths));
         if cluster.inventory.is_empty() {
             let file = written(&format!("nodes/{}.yaml", cluster.name));
-            text += &format!("  # - {{name: {name}, inventory: {file}, paths: {paths}}}\n");
+            text += &format!("  # - {{name: {name}, inventory: {file}, paths: {paths}}}");
+            if !cluster.unread.is_empty() {
+                text += &format!("  # No pool can be read from {}.", list(&cluster.unread));
+            }
+            text += "\n";
             continue;
         }
         text += &format!(
@@ -84,12 +106,8 @@ fn several_clusters(clusters: &Clusters, renders: &[Render]) -> String {
                 .map(|doubt| format!("    {}\n", partial(doubt))),
         );
     }
-    if clusters
-        .all
-        .iter()
-        .any(|cluster| cluster.inventory.is_empty())
-    {
-        text += "# For each cluster in a comment, no pool was found. Save `kubectl get nodes -o yaml` to its file.\n";
+    if named().any(|(_, cluster)| cluster.inventory.is_empty()) {
+        text += "# Each cluster in a comment lacks its pools. Save `kubectl get nodes -o yaml` to its file.\n";
     }
     text
 }

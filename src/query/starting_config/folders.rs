@@ -1,0 +1,57 @@
+//! Names the folder of a cluster's pools in place of their files, so that a pool which is added there counts too.
+
+use std::collections::BTreeSet;
+
+use super::cluster::Cluster;
+use super::names::{holders_of, is_within};
+use super::sources::declared;
+use crate::deploy::Project;
+
+/// `additions` are the manifests of pools, of all clusters.
+pub fn name_folders(cluster: &mut Cluster, additions: &BTreeSet<String>, project: &Project) {
+    let own: BTreeSet<&String> = (additions.iter())
+        .filter(|file| cluster.inventory.contains(*file))
+        .collect();
+    let outline = |files: &BTreeSet<String>| {
+        let inventories = declared(Some(&cluster.name), files, project).ok()?;
+        let outlines = inventories
+            .iter()
+            .map(|each| (each.pools.len(), each.is_whole));
+        Some(outlines.collect::<Vec<_>>())
+    };
+    let mut inventory = cluster.inventory.clone();
+    for folder in forks_of(&own) {
+        let is_inside = |path: &&String| is_within(path, folder);
+        let has_foreign = additions
+            .iter()
+            .filter(is_inside)
+            .any(|file| !own.contains(file));
+        let is_covered = inventory.iter().any(|named| is_within(folder, named));
+        if has_foreign || is_covered || holds_more_than_pools(folder, project) {
+            continue;
+        }
+        let outside = inventory.iter().filter(|path| !is_inside(path)).cloned();
+        let shorter: BTreeSet<String> = outside.chain([folder.to_owned()]).collect();
+        if outline(&shorter).is_some_and(|own| Some(own) == outline(&inventory)) {
+            inventory = shorter;
+        }
+    }
+    cluster.inventory = inventory;
+}
+
+/// The folders at which the paths of two files part, each before those below it.
+fn forks_of<'a>(files: &BTreeSet<&'a String>) -> BTreeSet<&'a str> {
+    let mut forks = BTreeSet::new();
+    for (one, next) in files.iter().zip(files.iter().skip(1)) {
+        forks.extend(holders_of(one).filter(|each| is_within(next, each)).last());
+    }
+    forks
+}
+
+fn holds_more_than_pools(folder: &str, project: &Project) -> bool {
+    let folder = project.workspace.absolute(folder.as_ref());
+    let units = project.pods_by_unit.iter().map(|unit| &unit.home);
+    let entries = project.entry_points.iter().map(|entry| &entry.file);
+    let mut homes = units.chain(entries).chain(&project.setup.inputs.charts);
+    homes.any(|home| home.starts_with(&folder))
+}

@@ -1,0 +1,134 @@
+//! Sends each folder to the cluster that it is named after, or else to those whose pools its pods ask for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::clusters::Clusters;
+use super::names::{cloud_in, cluster_name_in, holders_of, is_within};
+use super::origins::{Origins, affinity_to, has_placement};
+use super::sources::is_example;
+use crate::model::{Inventory, Workload};
+
+/// What the path of an origin and its pods say. Clusters are known by their positions.
+struct Claim<'a> {
+    path: &'a str,
+    /// The clusters that the path alone settles on.
+    owners: Vec<usize>,
+    /// Otherwise, how much speaks for each cluster that it may go to.
+    scores: BTreeMap<usize, i64>,
+    has_placement: bool,
+}
+
+#[derive(Default)]
+pub struct Assignment {
+    pub paths: Vec<(usize, String)>,
+    /// Those that select nodes and go to no cluster.
+    pub left: BTreeSet<String>,
+}
+
+/// `inventories` has those of each cluster, in order.
+pub fn assign(
+    origins: &Origins<'_>,
+    clusters: &Clusters,
+    inventories: &[Vec<Inventory>],
+) -> Assignment {
+    let claims: Vec<Claim<'_>> = origins
+        .iter()
+        .map(|(path, pods)| Claim::of(path, pods, clusters, inventories))
+        .collect();
+    let mut assignment = Assignment::default();
+    assignment.descend(&claims.iter().collect::<Vec<_>>(), 0, clusters);
+    assignment
+}
+
+impl<'a> Claim<'a> {
+    fn of(
+        path: &'a str,
+        pods: &[&Workload],
+        clusters: &Clusters,
+        inventories: &[Vec<Inventory>],
+    ) -> Self {
+        let owners = clusters.owners(path);
+        let mut scores = BTreeMap::new();
+        let may_guess = owners.is_empty() && !is_example(path);
+        let alike = clusters.most_alike(path);
+        for (position, own) in inventories.iter().enumerate().filter(|_| may_guess) {
+            let is_possible = (alike.contains(&position) || cluster_name_in(path).is_none())
+                && !clusters.all[position].is_in_other_cloud_than(path);
+            if is_possible {
+                let score = own.iter().map(|each| affinity_to(each, pods)).max();
+                scores.extend(score.map(|score| (position, score)));
+            }
+        }
+        // A folder that is named after a cloud goes to the only cluster there, unless its pods say otherwise.
+        if scores.len() == 1 && cloud_in(path).is_some() {
+            for (&position, score) in &mut scores {
+                *score += i64::from(clusters.all[position].cloud.is_some());
+            }
+        }
+        Self {
+            path,
+            owners,
+            scores,
+            has_placement: has_placement(pods),
+        }
+    }
+}
+
+impl Assignment {
+    /// The claims have their first `depth` parts in common. Each takes the highest folder that is all of one kind.
+    fn descend(&mut self, claims: &[&Claim<'_>], depth: usize, clusters: &Clusters) {
+        let mut by_holder: BTreeMap<&str, Vec<&Claim<'_>>> = BTreeMap::new();
+        for claim in claims {
+            if let Some(holder) = holders_of(claim.path).nth(depth) {
+                by_holder.entry(holder).or_default().push(claim);
+            }
+        }
+        for (holder, below) in by_holder {
+            let mut owners = named_owners(holder, &below, clusters);
+            let holds_home = clusters.homes().any(|home| is_within(home, holder));
+            if owners.is_empty() && !holds_home {
+                owners = best_suited(&below);
+            }
+            if !owners.is_empty() {
+                let paths = owners.into_iter().map(|owner| (owner, holder.to_owned()));
+                self.paths.extend(paths);
+            } else if !holds_home && below.iter().all(|claim| claim.has_no_cluster()) {
+                if below.iter().any(|claim| claim.has_placement) && !is_example(holder) {
+                    self.left.insert(holder.to_owned());
+                }
+            } else {
+                self.descend(&below, depth + 1, clusters);
+            }
+        }
+    }
+}
+
+impl Claim<'_> {
+    fn has_no_cluster(&self) -> bool {
+        self.owners.is_empty() && self.scores.values().all(|score| *score <= 0)
+    }
+}
+
+fn named_owners(holder: &str, below: &[&Claim<'_>], clusters: &Clusters) -> Vec<usize> {
+    let owners = clusters.owners(holder);
+    let is_agreed = below.iter().all(|claim| claim.owners == owners);
+    if is_agreed { owners } else { Vec::new() }
+}
+
+/// Those that something speaks for, and that no other cluster beats for any of the claims.
+fn best_suited(claims: &[&Claim<'_>]) -> Vec<usize> {
+    let first = &claims[0].scores;
+    if !claims
+        .iter()
+        .all(|each| each.scores.keys().eq(first.keys()))
+    {
+        return Vec::new();
+    }
+    let is_best = |position: &usize| {
+        let scores = claims.iter().map(|claim| claim.scores[position]);
+        let is_unbeaten =
+            |claim: &&Claim<'_>| claim.scores.values().max() == claim.scores.get(position);
+        scores.sum::<i64>() > 0 && claims.iter().all(is_unbeaten)
+    };
+    first.keys().copied().filter(is_best).collect()
+}

@@ -1,0 +1,144 @@
+//! How many clusters the Terraform roots stand for, which is often not one each.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::names::words_of;
+use super::sources::{Described, declared, is_example};
+use crate::deploy::Project;
+use crate::inventory::Terraform;
+use crate::model::{ClusterFamily, Pool};
+use crate::workspace::paths;
+
+/// A `.tfvars` file with one of these in its name describes no cluster.
+const OTHER_PURPOSES: [&str; 7] = [
+    "backend", "example", "local", "sample", "secret", "secrets", "template",
+];
+
+pub fn regroup(mut described: Vec<Described>, project: &Project) -> Vec<Described> {
+    let terraform = Terraform::new(&project.workspace, &project.setup.options);
+    described.extend(roots_without_pools(&described, &terraform, project));
+    let mut all = Vec::new();
+    for own in join_roots_of_pools(described, &terraform, project) {
+        all.extend(for_each_variable_file(own, &terraform, project));
+    }
+    all
+}
+
+/// Those that make a cluster whose pools come from elsewhere, as with Auto Mode, or cannot be read.
+fn roots_without_pools(
+    described: &[Described],
+    terraform: &Terraform<'_>,
+    project: &Project,
+) -> Vec<Described> {
+    let mut found = Vec::new();
+    for root in terraform.roots(&project.setup.inputs.files) {
+        let folder = project.workspace.name_of(&root.folder);
+        let is_known = described.iter().any(|own| own.files.contains(&folder));
+        let is_module = folder.split('/').any(|part| part.ends_with("modules"));
+        let is_fixture = |path: &PathBuf| {
+            let file = project.workspace.read(path);
+            file.is_ok_and(|file| project.is_fixture(file.id))
+        };
+        let is_in_earnest =
+            !is_module && !is_example(&folder) && !root.files.iter().any(is_fixture);
+        if !is_known && is_in_earnest && terraform.makes_cluster(&root.folder) {
+            found.push(Described {
+                name: None,
+                family: ClusterFamily::Terraform,
+                files: [folder].into(),
+                variables: None,
+                platform: None,
+            });
+        }
+    }
+    found
+}
+
+fn root_of<'a>(described: &'a Described, project: &Project) -> Option<&'a Path> {
+    let first = Path::new(described.files.first()?);
+    let workspace = &project.workspace;
+    let is_root = described.family == ClusterFamily::Terraform
+        && workspace.is_folder(&workspace.absolute(first));
+    is_root.then_some(first)
+}
+
+/// A root that makes only pools joins the cluster whose root is in the same folder, if there is just one.
+fn join_roots_of_pools(
+    described: Vec<Described>,
+    terraform: &Terraform<'_>,
+    project: &Project,
+) -> Vec<Described> {
+    let only_adds = |own: &Described| {
+        let root = root_of(own, project);
+        root.is_some_and(|root| !terraform.makes_cluster(&project.workspace.absolute(root)))
+    };
+    let (adding, mut making): (Vec<_>, Vec<_>) = described.into_iter().partition(only_adds);
+    let mut alone = Vec::new();
+    for own in adding {
+        let parent = root_of(&own, project).and_then(Path::parent);
+        let mut neighbours = making.iter_mut().filter(|other| {
+            let root = root_of(other, project);
+            root.zip(parent)
+                .is_some_and(|(root, parent)| root.starts_with(parent))
+        });
+        match (neighbours.next(), neighbours.next()) {
+            (Some(only), None) if is_same_environment(only, &own) => {
+                only.files.extend(own.files);
+                only.platform = only.platform.or(own.platform);
+            }
+            _ => alone.push(own),
+        }
+    }
+    making.extend(alone);
+    making.sort_by(|one, other| one.files.cmp(&other.files));
+    making
+}
+
+fn is_same_environment(one: &Described, other: &Described) -> bool {
+    one.name_in_path().map(words_of) == other.name_in_path().map(words_of)
+}
+
+/// Each `.tfvars` file that changes the pools stands for a cluster of its own.
+fn for_each_variable_file(
+    described: Described,
+    terraform: &Terraform<'_>,
+    project: &Project,
+) -> Vec<Described> {
+    let Some(root) = root_of(&described, project) else {
+        return vec![described];
+    };
+    let plain = outline_of_pools(&described, project);
+    let mut variants = Vec::new();
+    for file in terraform.optional_variable_files(&project.workspace.absolute(root)) {
+        let words = words_of(paths::file_name(&file.path));
+        if OTHER_PURPOSES.iter().any(|word| words.contains(*word)) {
+            continue;
+        }
+        let variant = Described {
+            variables: Some(file.name.clone()),
+            ..described.clone()
+        };
+        let outline = outline_of_pools(&variant, project);
+        if outline.is_some() && outline != plain {
+            variants.push(variant);
+        }
+    }
+    if variants.is_empty() {
+        return vec![described];
+    }
+    variants
+}
+
+/// Enough to tell whether two readings gave the same pools.
+fn outline_of_pools(described: &Described, project: &Project) -> Option<BTreeSet<String>> {
+    let outline = |pool: &Pool| {
+        let labels = pool.labels.iter().map(|(key, label)| (key, &label.value));
+        let labels: Vec<_> = labels.collect();
+        let taints = (pool.taints.len(), pool.has_unknown_taints);
+        format!("{} {labels:?} {taints:?}", pool.name)
+    };
+    let inventories = declared(None, &described.inventory(), project).ok()?;
+    let pools = inventories.iter().flat_map(|each| &each.pools);
+    Some(pools.map(outline).collect())
+}
