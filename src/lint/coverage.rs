@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use crate::deploy::{Project, Target};
+use crate::deploy::{ClusterState, Project, Target};
 use crate::diagnostic::{SkipReason, Skipped};
+use crate::model::Role;
 
 #[derive(Clone)]
 pub struct Coverage {
@@ -13,6 +14,8 @@ pub struct Coverage {
     pub judged: usize,
     /// Workloads that had none.
     pub unjudged: usize,
+    /// The file of the first workload, as it would be added to a cluster's paths.
+    pub example: Option<String>,
     /// Releases whose values suggest pods, with no inventory to judge those against.
     pub unjudged_releases: usize,
     /// The releases that were judged from their values come first, and then the most common cause.
@@ -92,10 +95,21 @@ impl Coverage {
             cluster: name_of(target, project),
             judged: if has_pools { workloads } else { 0 },
             unjudged: if has_pools { 0 } else { workloads },
+            example: example_among(clusters, project),
             unjudged_releases,
             gaps,
         }
     }
+}
+
+fn example_among(clusters: &[ClusterState], project: &Project) -> Option<String> {
+    let mut workloads = clusters.first()?.workloads();
+    let first = workloads.find(|workload| workload.role == Role::Whole)?;
+    let file = first.spans.spec.key.file;
+    Some(match project.render_of(file) {
+        Some(render) => project.workspace.name_of(&render.unit.home),
+        None => project.workspace.get(file).name.clone(),
+    })
 }
 
 fn name_of(target: &Target, project: &Project) -> ClusterName {

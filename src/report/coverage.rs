@@ -78,6 +78,9 @@ impl Row {
 
     fn why(&self) -> String {
         match (&self.cause, &self.example) {
+            (Some(cause), Some(example)) if self.unit == "workload" => {
+                format!("{cause} (as in {example})")
+            }
             (Some(cause), Some(example)) => format!("(as in {example}): it {cause}"),
             (cause, _) => cause.clone().unwrap_or_default(),
         }
@@ -87,23 +90,26 @@ impl Row {
 fn rows(coverage: &Coverage) -> Vec<Row> {
     let mut rows = vec![Row::of_workloads(Status::Judged, coverage.judged)];
     rows.extend(coverage.gaps.iter().map(Row::of_gap));
-    for (count, unit, cause) in [
+    for (count, unit, cause, example) in [
         (
             coverage.unjudged,
             "workload",
             "with no pools to be judged against",
+            coverage.example.clone(),
         ),
         (
             coverage.unjudged_releases,
             "release",
             "whose values have no declared pools to be judged against",
+            None,
         ),
     ] {
         if count > 0 {
             rows.push(Row {
                 unit,
                 cause: Some(cause.to_owned()),
-                next_step: Some("declare an inventory in cluster-taints.yaml, or add the paths to a cluster in the config"),
+                example,
+                next_step: Some("name the pools under `inventory` in the config, or add the paths to one of its clusters"),
                 ..Row::of_workloads(Status::NotChecked, count)
             });
         }

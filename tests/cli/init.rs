@@ -305,17 +305,14 @@ fn a_root_of_pools_joins_the_cluster_beside_it_and_namesakes_get_their_folders()
 
 #[test]
 fn each_variables_file_that_changes_the_pools_is_a_cluster() {
-    let main = format!(
-        "variable \"team\" {{\n  default = \"none\"\n}}\n{EKS_CLUSTER}{}",
-        node_group("var.team")
-    );
     let repo = Repo::new(&[
-        ("infra/main.tf", &main),
+        ("infra/main.tf", &root_with_a_team()),
         ("infra/vars/lyon.tfvars", "team = \"shop\"\n"),
         ("infra/vars/oslo.tfvars", "team = \"data\"\n"),
         ("infra/vars/example.tfvars", "team = \"yours\"\n"),
         ("infra/vars/backend-oslo.tfvars", "bucket = \"state\"\n"),
         ("karpenter.yaml", &node_pool("web")),
+        ("apps/a.yaml", &pod("a", "")),
         ("clusters/oslo/values.yaml", "replicas: 2"),
     ]);
     assert_eq!(
@@ -324,10 +321,10 @@ fn each_variables_file_that_changes_the_pools_is_a_cluster() {
             "clusters:",
             "- name: lyon",
             "inventory: [infra, infra/vars/lyon.tfvars, karpenter.yaml]",
-            "paths: [infra, karpenter.yaml]",
+            "paths: [apps, infra, karpenter.yaml]",
             "- name: oslo",
             "inventory: [infra, infra/vars/oslo.tfvars, karpenter.yaml]",
-            "paths: [clusters/oslo, infra, karpenter.yaml]"
+            "paths: [apps, clusters/oslo, infra, karpenter.yaml]"
         ]
     );
 }
@@ -385,4 +382,72 @@ fn a_pool_that_is_added_beside_the_others_counts_without_a_change_to_the_config(
     repo.write("k8s/karpenter/web.yaml", node_pool("web"));
     repo.write("k8s/a.yaml", pod("a", FITS_WEB));
     assert_eq!(repo.findings(&[]), NOTHING);
+}
+
+fn root_with_a_team() -> String {
+    let pool = node_group("var.team");
+    format!("variable \"team\" {{\n  default = \"none\"\n}}\n{EKS_CLUSTER}{pool}")
+}
+
+#[test]
+fn variables_files_outside_the_root_count_unless_they_are_in_another_module() {
+    let repo = Repo::new(&[
+        ("cluster/main.tf", &root_with_a_team()),
+        ("dns/main.tf", "variable \"team\" {}\n"),
+        ("dns/qa.tfvars", "team = \"dns\"\n"),
+        ("variables/common.tf", "variable \"team\" {}\n"),
+        ("variables/staging/common.tfvars", "team = \"data\"\n"),
+        ("variables/production/common.tfvars", "team = \"shop\"\n"),
+        ("variables/production/dns.tfvars", "zone = \"a\"\n"),
+    ]);
+    let mut config = init(&repo);
+    config.retain(|line| !line.starts_with("paths"));
+    assert_eq!(
+        config,
+        [
+            "clusters:",
+            "- name: production",
+            "inventory: [cluster, variables/production/common.tfvars]",
+            "- name: staging",
+            "inventory: [cluster, variables/staging/common.tfvars]"
+        ]
+    );
+}
+
+#[test]
+fn the_defaults_of_a_module_that_terragrunt_runs_are_not_the_whole_cluster() {
+    let unit = "terraform {\n  source = \"../../modules//eks\"\n}\ninputs = { team = \"shop\" }\n";
+    let repo = Repo::new(&[
+        ("modules/eks/main.tf", &root_with_a_team()),
+        ("live/main/terragrunt.hcl", unit),
+    ]);
+    assert_eq!(init(&repo), ["inventory: [modules/eks]", "partial: true"]);
+}
+
+#[test]
+fn a_root_that_hands_its_pools_to_a_missing_module_is_a_cluster() {
+    let root = "module \"a\" {\n  source = \"./blueprints\"\n  managed_node_groups = {}\n}\n";
+    let repo = Repo::new(&[("alpha/main.tf", root), ("beta/main.tf", &eks_root("shop"))]);
+    assert_eq!(
+        init(&repo)[1..],
+        ["- name: beta", "inventory: [beta]", "paths: [beta]"]
+    );
+    let config = repo.read(".taintlint.yaml");
+    assert!(
+        config.contains("No pool can be read from [alpha]"),
+        "{config}"
+    );
+}
+
+#[test]
+fn the_variables_of_another_account_are_not_given_to_a_root() {
+    let repo = Repo::new(&[
+        ("shop/cluster/main.tf", &root_with_a_team()),
+        ("shop/config/account.tfvars", "team = \"shop\"\n"),
+        ("audit/config/account.tfvars", "team = \"audit\"\n"),
+    ]);
+    assert_eq!(
+        init(&repo),
+        ["inventory: [shop/cluster, shop/config/account.tfvars]"]
+    );
 }

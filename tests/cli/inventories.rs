@@ -186,7 +186,7 @@ fn init_gives_a_cluster_the_folders_of_its_name_and_says_what_is_left() {
         repo.run(&["init"])
             .succeeded()
             .stderr
-            .contains("1 workload that no cluster of the config has")
+            .contains("1 workload with no pools to be judged against (as in b.yaml)")
     );
     assert_eq!(repo.findings(&[]), ["unschedulable apps/prod/a.yaml:5"]);
 }

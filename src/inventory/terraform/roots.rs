@@ -21,7 +21,7 @@ use super::remote::is_about_another_service;
 use super::root_clusters::{
     DeclaredCluster, cluster_ids, keep_only, label_of_copy, resolve_references,
 };
-use super::variables::{optional_files, root_inputs};
+use super::variables::{may_be_given_to, root_inputs};
 use crate::diagnostic::{Finding, InventoryGap, Rule, SourceFile, Span, Str, TextSkip};
 use crate::extract::extracted::{Extracted, PoolLink};
 use crate::extract::leftovers::search::check_leftovers;
@@ -135,9 +135,34 @@ impl<'a> Terraform<'a> {
         !clusters.is_empty()
     }
 
-    /// The files that `-var-file` may name for the root.
-    pub fn optional_variable_files(&self, folder: &Path) -> Vec<Arc<SourceFile>> {
-        optional_files(&self.modules, folder)
+    /// Whether the root hands node pools to a module, which may be one that is not at hand.
+    pub fn passes_on_pools(&self, folder: &Path) -> bool {
+        let passes_on = |folder: &Path| {
+            let module = self.modules.get(folder);
+            let calls = module
+                .bodies()
+                .flat_map(|(_, body)| body.get_blocks("module"));
+            let mut inputs = calls.flat_map(|block| block.body.attributes());
+            inputs.any(|input| {
+                ["node_groups", "node_pools"]
+                    .iter()
+                    .any(|end| input.key.ends_with(end))
+            })
+        };
+        passes_on(folder)
+            || self
+                .modules
+                .get(folder)
+                .calls
+                .iter()
+                .any(|called| passes_on(called))
+    }
+
+    /// Those among the files that `-var-file` may name for the root.
+    pub fn variable_files_for(&self, folder: &Path, files: &[PathBuf]) -> Vec<PathBuf> {
+        let mut own = files.to_vec();
+        own.retain(|file| may_be_given_to(&self.modules, folder, file));
+        own
     }
 
     fn evaluate(&self, root: &TerraformRoot, files: Files) -> (Extracted, Vec<DeclaredCluster>) {

@@ -47,7 +47,7 @@ pub fn root_inputs(modules: &Modules<'_>, root: &Path, chosen: &[Arc<SourceFile>
 }
 
 /// The files that `-var-file` may name: in the root, or in a folder of it that is no module.
-pub fn optional_files(modules: &Modules<'_>, root: &Path) -> Vec<Arc<SourceFile>> {
+fn optional_files(modules: &Modules<'_>, root: &Path) -> Vec<Arc<SourceFile>> {
     let workspace = modules.workspace;
     let mut files = Vec::new();
     for folder in workspace.list(root) {
@@ -59,6 +59,27 @@ pub fn optional_files(modules: &Modules<'_>, root: &Path) -> Vec<Arc<SourceFile>
         is_variable_file(path) && !is_loaded_by_default(path)
     }));
     files
+}
+
+/// Whether the file sets one of the root's variables and lies in no other module. It may be anywhere else.
+pub fn may_be_given_to(modules: &Modules<'_>, root: &Path, file: &Path) -> bool {
+    if !is_variable_file(file) || (file.parent() == Some(root) && is_loaded_by_default(file)) {
+        return false;
+    }
+    let mut folders = file
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| !root.starts_with(folder));
+    let is_beside_code =
+        |folder: &Path| file.parent() == Some(folder) && !modules.get(folder).is_empty();
+    if folders.any(|folder| is_beside_code(folder) || modules.may_hold_pools(folder)) {
+        return false;
+    }
+    let module = modules.get(root);
+    let values = modules.workspace.read(file).ok();
+    let values = values.and_then(|file| parse_variables(&file));
+    let mut entries = values.iter().flat_map(Node::entries);
+    entries.any(|entry| module.mentions(&format!("variable \"{}\"", entry.key)))
 }
 
 fn parse_variables(file: &SourceFile) -> Option<Node> {

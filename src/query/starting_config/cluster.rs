@@ -29,6 +29,8 @@ pub enum Doubt {
     /// Only what adds pools to it was found, and not what creates it.
     OnlyAdditions,
     PoolsLeft,
+    /// Terragrunt gives its root inputs, which are not read.
+    OtherInputs,
     /// The title of a workload that asks for a pool which it does not have.
     Unplaced(String),
 }
@@ -36,6 +38,11 @@ pub enum Doubt {
 impl Cluster {
     pub fn takes_the_rest(&self) -> bool {
         self.name.is_empty()
+    }
+
+    /// Whether what creates it was found.
+    pub fn is_described(&self) -> bool {
+        !matches!(self.doubt, Some(Doubt::OnlyAdditions))
     }
 
     pub fn is_in_other_cloud_than(&self, path: &str) -> bool {

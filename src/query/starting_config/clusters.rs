@@ -10,7 +10,7 @@ use super::names::{
 };
 use super::origins::{Origins, origins_of};
 use super::sources::{Described, Sources, declared};
-use super::{described, folders, paths};
+use super::{described, folders, paths, terraform};
 use crate::deploy::Project;
 use crate::inventory::InventoryError;
 use crate::model::Inventory;
@@ -58,6 +58,9 @@ impl Clusters {
         clusters.add_paths(origins, &inventories, project);
         for cluster in &mut clusters.all {
             folders::name_folders(cluster, &sources.additions, project);
+            if terraform::is_run_by_terragrunt(&cluster.inventory, project) {
+                cluster.doubt.get_or_insert(Doubt::OtherInputs);
+            }
         }
         clusters
     }
@@ -136,9 +139,9 @@ impl Clusters {
     }
 
     /// The clusters that one Terraform root makes with different variables, if no others have pools.
-    fn of_only_root(&self) -> Vec<usize> {
+    pub fn of_only_root(&self) -> Vec<usize> {
         let mut described = self.all.iter().enumerate().collect::<Vec<_>>();
-        described.retain(|(_, cluster)| cluster.doubt.is_none());
+        described.retain(|(_, cluster)| cluster.is_described());
         let root = described.first().and_then(|(_, first)| first.root.as_ref());
         let is_of_root = |(_, cluster): &(usize, &Cluster)| cluster.root.as_ref() == root;
         if root.is_none() || !described.iter().all(is_of_root) {
@@ -200,7 +203,7 @@ impl Clusters {
     fn paths_without_pods(&self, project: &Project) -> BTreeSet<String> {
         let mut paths = BTreeSet::new();
         for cluster in &self.all {
-            if !matches!(cluster.doubt, Some(Doubt::OnlyAdditions)) {
+            if cluster.is_described() {
                 let sources = cluster.inventory.iter().chain(&cluster.unread);
                 paths.extend(sources.filter(|path| !path.contains(".tfvars")).cloned());
             }

@@ -28,7 +28,7 @@ pub fn clusters_of(described: &[Described], project: &Project) -> Vec<Cluster> {
         clusters.push(Cluster {
             name: distinct_name(own, &others, described),
             inventory: own.inventory(),
-            root: own.variables.as_ref().map(|_| own.first_file().to_owned()),
+            root: own.variables.first().map(|_| own.first_file().to_owned()),
             marks: marks.filter(|words| !words.is_empty()).collect(),
             home: home_of(own, &others, project).map(Into::into),
             cloud: own.platform.map(Cloud::from).or(cloud_in(own.first_file())),
@@ -67,11 +67,13 @@ fn marks_of(own: &Described, is_picked: bool) -> Vec<Words> {
     paths.chain(names).flat_map(words_in).collect()
 }
 
-/// `prod`, of `vars/prod.tfvars` or of `prod/terraform.tfvars`.
+/// `prod`, of `vars/prod.tfvars` or of `prod/network.tfvars`.
 fn variant_of(own: &Described) -> Option<&str> {
-    let path = own.variables.as_deref()?.trim_end_matches(".json");
-    let mut parts = path.trim_end_matches(".tfvars").rsplit('/');
-    let name = parts.find(|part| has_words(part))?;
+    let path = own.variables.first()?.trim_end_matches(".json");
+    let path = path.strip_prefix(own.first_file()).unwrap_or(path);
+    let path = path.trim_end_matches(".tfvars");
+    let last = path.rsplit('/').find(|part| has_words(part));
+    let name = cluster_name_in(path).or(last)?;
     Some(name.trim_start_matches("terraform-"))
 }
 
@@ -151,6 +153,7 @@ fn usual_name(own: &Described, is_picked: bool) -> &str {
         .or(variant_of(own))
         .or(own.name_in_path())
         .or(parts.find(|part| has_words(part)))
+        .or(path.split('/').find(|part| cloud_in(part).is_some()))
         .or(label)
         .unwrap_or(stem_of(folder.unwrap_or(&path)))
 }

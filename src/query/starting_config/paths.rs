@@ -65,6 +65,10 @@ impl<'a> Claim<'a> {
                 *score += i64::from(clusters.all[position].cloud.is_some());
             }
         }
+        // The clusters of one root are copies of each other, and get what is not named after any.
+        for position in clusters.of_only_root() {
+            scores.entry(position).and_modify(|score| *score += 1);
+        }
         Self {
             path,
             owners,

@@ -19,8 +19,8 @@ pub struct Described {
     pub name: Option<String>,
     pub family: ClusterFamily,
     pub files: BTreeSet<String>,
-    /// The `.tfvars` file that Terraform is given for it.
-    pub variables: Option<String>,
+    /// The `.tfvars` files that Terraform is given for it.
+    pub variables: BTreeSet<String>,
     pub platform: Option<Platform>,
 }
 
@@ -71,7 +71,7 @@ impl Sources {
                         .iter()
                         .flat_map(|pool| sources_of(pool, family, project))
                         .collect(),
-                    variables: None,
+                    variables: BTreeSet::new(),
                     platform: found.settings.platform,
                 });
             }
@@ -189,7 +189,7 @@ fn native_inventories(project: &Project) -> Vec<Described> {
                 name: None,
                 family: ClusterFamily::Native,
                 files,
-                variables: None,
+                variables: BTreeSet::new(),
                 platform: None,
             });
         }

@@ -1,9 +1,9 @@
 //! How many clusters the Terraform roots stand for, which is often not one each.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::names::words_of;
+use super::names::{cluster_name_in, last_part, words_of};
 use super::sources::{Described, declared, is_example};
 use crate::deploy::Project;
 use crate::inventory::Terraform;
@@ -42,12 +42,14 @@ fn roots_without_pools(
         };
         let is_in_earnest =
             !is_module && !is_example(&folder) && !root.files.iter().any(is_fixture);
-        if !is_known && is_in_earnest && terraform.makes_cluster(&root.folder) {
+        let makes_cluster =
+            || terraform.makes_cluster(&root.folder) || terraform.passes_on_pools(&root.folder);
+        if !is_known && is_in_earnest && makes_cluster() {
             found.push(Described {
                 name: None,
                 family: ClusterFamily::Terraform,
                 files: [folder].into(),
-                variables: None,
+                variables: BTreeSet::new(),
                 platform: None,
             });
         }
@@ -71,7 +73,9 @@ fn join_roots_of_pools(
 ) -> Vec<Described> {
     let only_adds = |own: &Described| {
         let root = root_of(own, project);
+        let has_pools = || declared(None, &own.files, project).is_ok();
         root.is_some_and(|root| !terraform.makes_cluster(&project.workspace.absolute(root)))
+            && has_pools()
     };
     let (adding, mut making): (Vec<_>, Vec<_>) = described.into_iter().partition(only_adds);
     let mut alone = Vec::new();
@@ -99,7 +103,7 @@ fn is_same_environment(one: &Described, other: &Described) -> bool {
     one.name_in_path().map(words_of) == other.name_in_path().map(words_of)
 }
 
-/// Each `.tfvars` file that changes the pools stands for a cluster of its own.
+/// Each `.tfvars` file that changes the pools stands for a cluster of its own, with the others of its environment.
 fn for_each_variable_file(
     described: Described,
     terraform: &Terraform<'_>,
@@ -108,26 +112,46 @@ fn for_each_variable_file(
     let Some(root) = root_of(&described, project) else {
         return vec![described];
     };
+    let workspace = &project.workspace;
+    let with = |variables: BTreeSet<String>| Described {
+        variables,
+        ..described.clone()
+    };
     let plain = outline_of_pools(&described, project);
-    let mut variants = Vec::new();
-    for file in terraform.optional_variable_files(&project.workspace.absolute(root)) {
-        let words = words_of(paths::file_name(&file.path));
-        if OTHER_PURPOSES.iter().any(|word| words.contains(*word)) {
-            continue;
+    let folder = workspace.absolute(root);
+    let mut files = terraform.variable_files_for(&folder, &project.setup.inputs.files);
+    files.retain(|path| {
+        let file = workspace.name_of(path);
+        let words = words_of(last_part(&file));
+        if is_example(&file) || OTHER_PURPOSES.iter().any(|word| words.contains(*word)) {
+            return false;
         }
-        let variant = Described {
-            variables: Some(file.name.clone()),
-            ..described.clone()
-        };
-        let outline = outline_of_pools(&variant, project);
-        if outline.is_some() && outline != plain {
-            variants.push(variant);
-        }
+        let outline = outline_of_pools(&with([file].into()), project);
+        outline.is_some() && outline != plain
+    });
+    // Those that lie farther off are for other roots with the same variables.
+    let nearness = |path: &PathBuf| paths::shared_depth(path, &folder);
+    let nearest = files.iter().map(nearness).max();
+    let mut by_environment: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for path in files.iter().filter(|path| Some(nearness(path)) == nearest) {
+        let file = workspace.name_of(path);
+        let environment = environment_folder_of(&file, root).unwrap_or(&file);
+        by_environment
+            .entry(environment.to_owned())
+            .or_default()
+            .insert(file);
     }
-    if variants.is_empty() {
+    if by_environment.is_empty() {
         return vec![described];
     }
-    variants
+    by_environment.into_values().map(with).collect()
+}
+
+/// `variables/prod`, which may hold a file for what all roots share and one for this root.
+fn environment_folder_of<'a>(file: &'a str, root: &Path) -> Option<&'a str> {
+    let (folder, _) = file.rsplit_once('/')?;
+    let is_named = cluster_name_in(folder) == Some(last_part(folder));
+    (is_named && !root.starts_with(folder)).then_some(folder)
 }
 
 /// Enough to tell whether two readings gave the same pools.
@@ -141,4 +165,20 @@ fn outline_of_pools(described: &Described, project: &Project) -> Option<BTreeSet
     let inventories = declared(None, &described.inventory(), project).ok()?;
     let pools = inventories.iter().flat_map(|each| &each.pools);
     Some(pools.map(outline).collect())
+}
+
+/// Whether a Terragrunt file lies in one of these folders or names it, so that the defaults of its variables may not hold.
+pub fn is_run_by_terragrunt(inventory: &BTreeSet<String>, project: &Project) -> bool {
+    let files = project.setup.inputs.files.iter();
+    let units = files.filter(|path| path.extension().is_some_and(|own| own == "hcl"));
+    let mut units = units.filter_map(|path| project.workspace.read(path).ok());
+    units.any(|unit| {
+        let runs = |root: &String| {
+            let is_source = |line: &str| {
+                line.contains("source") && line.contains(&format!("/{}", last_part(root)))
+            };
+            unit.name == format!("{root}/terragrunt.hcl") || unit.text.lines().any(is_source)
+        };
+        unit.text.contains("inputs") && inventory.iter().any(runs)
+    })
 }

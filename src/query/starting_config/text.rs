@@ -116,8 +116,9 @@ fn partial(doubt: &Doubt) -> String {
     let condition = match doubt {
         Doubt::OnlyAdditions => "you have added what creates the cluster's first nodes".to_owned(),
         Doubt::PoolsLeft => "the files above are placed".to_owned(),
+        Doubt::OtherInputs => "a .tfvars file in the inventory has Terragrunt's inputs".to_owned(),
         Doubt::Unplaced(title) => format!(
-            "you know why no pool suits {}",
+            "you know why no pool admits `{}`",
             title.replace(char::is_control, " ")
         ),
     };
