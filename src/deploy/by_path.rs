@@ -15,12 +15,12 @@ use super::error::LoadError;
 use super::file_roles::{FileRole, FileRoles};
 use super::lineage::Lineage;
 use super::setup::Setup;
+use super::turn::Turn;
 use crate::config::RenderConfig;
 use crate::diagnostic::{RenderSkip, SkipReason};
-use crate::extract;
 use crate::inventory::Terraform;
+use crate::render::OVERLAY_FINDERS;
 use crate::render::helm::{HelmJob, is_library_chart};
-use crate::render::{OVERLAY_FINDERS, Renderer};
 use crate::workspace::{FileKind, Workspace};
 
 /// What has not been given out yet.
@@ -29,15 +29,6 @@ enum Remaining {
     Files,
     Charts,
     Nothing,
-}
-
-/// When an overlay that nobody deploys is built.
-enum Turn {
-    /// It may hold pools, which belong to its own path, or name folders to deploy.
-    First,
-    AfterDeployers,
-    /// It cannot hold a workload, a pool or a deployer, so its files are read one by one.
-    Never,
 }
 
 pub struct ByPath<'a> {
@@ -170,7 +161,7 @@ impl<'a> ByPath<'a> {
                 } else {
                     let is_named = inputs.is_named(renderer.folder());
                     let must_build = is_named || self.setup.request.strict;
-                    let turn = self.turn_of(&*renderer);
+                    let turn = Turn::of(&*renderer, &self.setup.options, self.workspace);
                     let remainder = renderer.remainder();
                     let unit = Unit {
                         is_named,
@@ -188,35 +179,6 @@ impl<'a> ByPath<'a> {
             }
         }
         deployments
-    }
-
-    fn turn_of(&self, overlay: &dyn Renderer) -> Turn {
-        let Ok(inputs) = overlay.inputs(self.workspace) else {
-            return Turn::First;
-        };
-        let options = &self.setup.options;
-        let resources = overlay.resources();
-        let mut can_matter = false;
-        for path in &inputs.files {
-            let Ok(file) = self.workspace.read(path) else {
-                return Turn::First;
-            };
-            let is_resource = resources.contains(&path.as_path());
-            let matters = if is_resource {
-                extract::has_object_that_matters(&file, options)
-            } else {
-                extract::may_add_placement(&file.text)
-            };
-            if matters && extract::may_hold_pools_or_name_folders(&file.text, options) {
-                return Turn::First;
-            }
-            can_matter |= matters;
-        }
-        if can_matter {
-            Turn::AfterDeployers
-        } else {
-            Turn::Never
-        }
     }
 
     /// One that is deployed keeps waiting, since a later deployer may take the place of the one that names it.

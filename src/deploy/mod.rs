@@ -26,6 +26,7 @@ mod read;
 mod request;
 mod setup;
 mod trace;
+mod turn;
 mod values_pods;
 mod worklist;
 

@@ -1,5 +1,7 @@
 //! Runs a renderer with no input, no cluster and a limit on time.
 
+use std::env;
+use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -8,6 +10,8 @@ use crate::workspace::{ChildProcess, Scratch, read_bounded};
 
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 60;
 const MOST_ERROR_BYTES: u64 = 1 << 16;
+const MOST_SHIM_BYTES: u64 = 30 << 20;
+const BUILD_ID_BYTES: u64 = 32 << 10;
 
 #[derive(Clone, Debug)]
 pub enum ProcessError {
@@ -55,6 +59,27 @@ pub fn version(program: &str, arguments: &[&str], limit: Duration) -> Option<Vec
     let output = run_alone(command, limit).ok()?;
     let is_number = |three: &[u8]| matches!(three, [b'0'..=b'9', b'.', b'0'..=b'9']);
     output.windows(3).any(is_number).then_some(output)
+}
+
+/// The length and the start of a large program, which tell its builds apart for less than it costs to start it.
+///
+/// Go writes the id of a build near the start. A version manager's shim is small, or is a link to another name.
+pub fn build_of(program: &str) -> Option<Vec<u8>> {
+    let name = format!("{program}{}", env::consts::EXE_SUFFIX);
+    let folders = env::var_os("PATH")?;
+    let mut candidates = env::split_paths(&folders).map(|folder| folder.join(&name));
+    let path = candidates
+        .find(|path| path.is_file())?
+        .canonicalize()
+        .ok()?;
+    let file = File::open(&path).ok()?;
+    let length = file.metadata().ok()?.len();
+    if !path.ends_with(&name) || length < MOST_SHIM_BYTES {
+        return None;
+    }
+    let mut build = length.to_le_bytes().to_vec();
+    file.take(BUILD_ID_BYTES).read_to_end(&mut build).ok()?;
+    Some(build)
 }
 
 fn output_of(mut command: Command, limit: Duration) -> Result<Vec<u8>, ProcessError> {

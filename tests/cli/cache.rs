@@ -274,3 +274,41 @@ fn after_random_edits_a_warm_run_reports_what_a_cold_one_does() {
     assert!(reports.into_inner().unwrap().len() > 10);
     assert!(cache.path("renders").read_dir().unwrap().count() > 10);
 }
+
+#[test]
+fn a_large_helm_is_known_by_its_content_and_not_asked_for_its_version() {
+    let rendering = Rendering::new();
+    let install = |build: &str| {
+        let log = rendering.tools.path("log");
+        let script = format!(
+            "# {build}\nfor last; do :; done\nbasename $last >> {}\nexec cat $last/output\n",
+            log.display()
+        );
+        rendering.tools.write_program("helm", &script);
+        let file = std::fs::File::options()
+            .write(true)
+            .open(rendering.tools.path("helm"));
+        file.unwrap().set_len(40 << 20).unwrap();
+    };
+    install("one");
+    assert_eq!(rendering.rendered(&[]).1, ["a", "b"]);
+    assert_eq!(rendering.rendered(&[]).1, NOTHING);
+    install("two");
+    assert_eq!(rendering.rendered(&[]).1, ["a", "b"]);
+}
+
+#[test]
+fn a_deployed_overlay_is_built_only_if_something_in_it_can_matter() {
+    let rendering = Rendering::new();
+    let cache = "apiVersion: example.com/v1\nkind: Cache\nmetadata: {name: a}";
+    rendering.repo.write("caches/cache.yaml", cache);
+    let overlay = "namePrefix: x-\nresources: [cache.yaml]";
+    rendering.repo.write("caches/kustomization.yaml", overlay);
+    let builds_with = |fields: &str| {
+        let deployer = crate::deployers::kustomization("./caches", fields);
+        rendering.repo.write("flux.yaml", deployer);
+        rendering.rendered(&["--no-cache"]).1.len()
+    };
+    let patch = "patches: [{target: {kind: Cache}, patch: '[{op: add, path: /spec/tolerations, value: []}]'}]";
+    assert_eq!(builds_with(patch), builds_with("") + 1);
+}

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 
 use super::context::Context;
 use crate::deploy::deployment::{Content, Unit};
+use crate::deploy::turn::Turn;
 use crate::diagnostic::{RenderSkip, SkipReason, Str};
 use crate::extract::Usage;
 use crate::extract::pod::field_names::PLACEMENT_FIELDS;
@@ -173,7 +174,10 @@ fn deploy_as_one(context: &mut Context<'_>, folder: Folder) {
             &place,
         );
     }
-    if context.setup.request.no_render || is_sum_of_parts {
+    let is_named = context.setup.inputs.is_named(&path) && home.starts_with(&path);
+    let must_build = is_named || context.setup.request.strict;
+    let is_idle = || Turn::of(&overlay, &context.setup.options, workspace) == Turn::Never;
+    if context.setup.request.no_render || is_sum_of_parts || (!must_build && is_idle()) {
         for file in fallback {
             context.deploy(file, &place);
         }
@@ -190,7 +194,7 @@ fn deploy_as_one(context: &mut Context<'_>, folder: Folder) {
         fallback.push(rest);
     }
     let built = Unit {
-        is_named: context.setup.inputs.is_named(&path) && home.starts_with(&path),
+        is_named,
         fallback,
         ..unit(Content::Overlay(Arc::new(overlay)), &home)
     };

@@ -55,7 +55,8 @@ pub fn read_command_lines(reader: &mut Reader<'_>, region: Region<'_>, may_lead:
     let names = ["kubectl", "oc"]
         .into_iter()
         .chain(reader.options.pool_sources.program_names());
-    let programs: Vec<String> = names.map(|name| format!("{name} ")).collect();
+    let mut programs: Vec<String> = names.map(|name| format!("{name} ")).collect();
+    programs.retain(|name| region.text.contains(name));
     let is_example = reader.context.mode == Mode::Fence || !reader.context.is_inventory;
     let mode = if is_example {
         Mode::Fence
@@ -70,6 +71,7 @@ pub fn read_command_lines(reader: &mut Reader<'_>, region: Region<'_>, may_lead:
         }
         let Some(program) = programs
             .iter()
+            .filter(|name| line.text.contains(*name))
             .filter_map(|name| line.text.find(name))
             .min()
         else {

@@ -278,7 +278,7 @@ impl Renderer for HelmJob {
     }
 
     fn version(&self, limit: Duration) -> Option<Vec<u8>> {
-        process::version("helm", &["version"], limit)
+        process::build_of("helm").or_else(|| process::version("helm", &["version"], limit))
     }
 
     fn explain(&self, mut error: ProcessError, workspace: &Workspace) -> Failure {

@@ -41,6 +41,8 @@ pub fn build(folder: &Path, stage: &Stage) -> Result<Vec<u8>, ProcessError> {
         command
             .args([verb, "--load-restrictor=LoadRestrictionsNone"])
             .arg(folder);
+        // Builds are small and run side by side, so more threads in one only cost time.
+        command.env("GOMAXPROCS", "1");
         stage.run(command)
     };
     match run("kustomize", "build") {
