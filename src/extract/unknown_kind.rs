@@ -30,6 +30,10 @@ pub fn read_unknown_kind(reader: &mut Reader<'_>, object: &Node, group: &str, ki
     if !reader.is_applied() {
         return;
     }
+    if pods.is_empty() && !group.is_empty() && !wraps_object(object, reader.options) {
+        let spec = object.get("spec");
+        spec.inspect(|spec| find_selecting_pods(spec, "spec", &mut pods));
+    }
     if !pods.is_empty() && !group.is_empty() {
         reader.skip(TextSkip::UnknownKind {
             group: group.into(),
@@ -40,6 +44,31 @@ pub fn read_unknown_kind(reader: &mut Reader<'_>, object: &Node, group: &str, ki
         reader.skip(TextSkip::WrappedObject);
     } else if !pods.is_empty() {
         reader.skip(TextSkip::NoGroup { kind: kind.into() });
+    }
+}
+
+/// The paths of the maps that select nodes for a pod. A selector alone may pick nodes for a network or a disk.
+fn find_selecting_pods(node: &Node, path: &str, found: &mut Vec<String>) {
+    const POD_FIELDS: [&str; 4] = ["containers", "image", "replicas", "resources"];
+    let has_selector = node.get("nodeSelector").is_some_and(|selector| {
+        selector.is_map()
+            && !selector.is_empty()
+            && selector.children().all(|value| value.raw().is_some())
+    });
+    let is_pod = node.at("affinity.nodeAffinity").is_some()
+        || (has_selector && POD_FIELDS.iter().any(|field| node.get(field).is_some()));
+    if is_pod && !found.iter().any(|known| known == path) {
+        found.push(path.to_owned());
+    }
+    if node.is_list() {
+        for item in node.children() {
+            find_selecting_pods(item, &format!("{path}[]"), found);
+        }
+    }
+    for entry in node.entries() {
+        if entry.value.raw().is_none() {
+            find_selecting_pods(&entry.value, &format!("{path}.{}", entry.key), found);
+        }
     }
 }
 

@@ -152,16 +152,18 @@ pub fn declare_cluster(
     }
     let terraform = Terraform::for_inventory(workspace, options, variables);
     let mut declared = Declared::default();
+    let mut charts: Vec<PathBuf> = given.iter().map(|path| workspace.absolute(path)).collect();
+    charts.retain(|path| is_chart_of_pools(path, workspace, options));
     for path in &given {
         let path = resolve(path, workspace)?;
-        if is_chart_of_pools(&path, workspace, options) {
+        if charts.contains(&path) {
             declared
                 .rest
                 .merge(rendered.rest_of_chart(&path, workspace));
             declared.sources.push(path);
             continue;
         }
-        let extracted = read_path(&path, &terraform, workspace, options)?;
+        let extracted = read_path(&path, &charts, &terraform, workspace, options)?;
         let may_hold_only_settings = given.len() > 1 && is_native(&path, workspace);
         validate(&extracted, workspace.name_of(&path), may_hold_only_settings)?;
         let is_plain_file = !workspace.is_folder(&path) && !is_terraform(&path);
@@ -218,8 +220,10 @@ fn is_native(path: &Path, workspace: &Workspace) -> bool {
         .is_some_and(|file| file.text.lines().any(|line| line.starts_with("pools:")))
 }
 
+/// The pools of `charts` come from their renders, even where they lie in the folder.
 fn read_path(
     path: &Path,
+    charts: &[PathBuf],
     terraform: &Terraform<'_>,
     workspace: &Workspace,
     options: &Options,
@@ -231,6 +235,7 @@ fn read_path(
         files.sort();
         // A folder's documents and notes are not part of the cluster.
         files.retain(|file| FileKind::of_name(file) != Some(FileKind::Markdown));
+        files.retain(|file| !charts.iter().any(|chart| file.starts_with(chart)));
     }
     let mut all = Extracted::default();
     let mut templates = Vec::new();

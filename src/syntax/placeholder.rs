@@ -75,7 +75,7 @@ fn starts_with_angle_words(text: &str) -> bool {
     !words.trim().is_empty() && !is_comparison && !GO_BLANKS.contains(&&text[..end + 2])
 }
 
-/// As `holds`, plus what usage lines and guides write in a command: `{}`, `[flags]`, `KEY`, `effect` and their like.
+/// As `holds`, plus what usage lines and guides write in a command: `{}`, `%s`, `[flags]`, `KEY`, `effect` and their like.
 pub fn holds_in_command(text: &str) -> bool {
     let has_bracket = text.contains(['{', '[', '`'])
         || (text.contains('<') && !GO_BLANKS.iter().any(|blank| text.contains(blank)));
@@ -85,6 +85,16 @@ pub fn holds_in_command(text: &str) -> bool {
         || text.contains("...")
         || text.split(['=', ':']).any(is_stand_in)
         || ends_in_effect(text)
+        || has_format_verb(text)
+}
+
+/// As in a format of `printf`.
+fn has_format_verb(text: &str) -> bool {
+    let mut verbs = text.split('%').skip(1);
+    verbs.any(|rest| {
+        let rest = rest.strip_prefix(['s', 'd', 'v', 'q']);
+        rest.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+    })
 }
 
 fn is_stand_in(word: &str) -> bool {
@@ -197,6 +207,7 @@ mod tests {
             holds_in_command("KEY_1=VAL_1:TAINT_EFFECT_1") && holds_in_command("key=value:effect")
         );
         assert!(!holds_in_command("a=b:NO_SCHEDULE") && !holds_in_command("key=value:NoSchedule"));
+        assert!(holds_in_command("role=%s,a=b") && !holds_in_command("share=100%spot"));
         assert!(!holds_in_command("a=<no value>:NoSchedule-"));
     }
 

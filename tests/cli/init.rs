@@ -451,3 +451,60 @@ fn the_variables_of_another_account_are_not_given_to_a_root() {
         ["inventory: [shop/cluster, shop/config/account.tfvars]"]
     );
 }
+
+#[test]
+fn a_word_that_a_folder_has_in_common_with_a_cluster_does_not_send_it_there() {
+    let repo = Repo::new(&[
+        ("envs/data-platform/main.tf", &eks_root("data")),
+        ("envs/cloud-platform/main.tf", &eks_root("shop")),
+        ("envs/cloud-platform-live/a.yaml", &pod("a", "")),
+        ("apps/court-data/a.yaml", &pod("a", "")),
+        ("apps/data/a.yaml", &pod("a", "")),
+    ]);
+    let config = init(&repo);
+    assert_eq!(config[3], "paths: [envs/cloud-platform]");
+    assert_eq!(config[6], "paths: [apps/data, envs/data-platform]");
+}
+
+#[test]
+fn a_cluster_that_is_named_after_its_cloud_is_not_taken_for_a_part_of_another() {
+    let repo = Repo::new(&[
+        ("clusters/edge/pool.yaml", &node_pool("web")),
+        ("clusters/gcp/a.yaml", &pod("a", FITS_WEB)),
+    ]);
+    assert_eq!(init(&repo)[3], "paths: [clusters/edge]");
+    let config = repo.read(".taintlint.yaml");
+    assert!(
+        config.contains("{name: gcp, inventory: nodes/gcp.yaml, paths: [clusters/gcp]}"),
+        "{config}"
+    );
+}
+
+#[test]
+fn a_template_of_pools_outside_the_inventory_makes_it_partial() {
+    let repo = Repo::new(&[
+        ("infra/main.tf", &eks_root("shop")),
+        ("k8s/pool.yaml.tpl", &node_pool("NAME")),
+    ]);
+    assert_eq!(init(&repo), ["inventory: [infra]", "partial: true"]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_render_goes_to_the_cloud_of_its_values_or_else_is_only_suggested() {
+    let repo = Repo::new(&[
+        ("east/main.tf", &eks_root("shop")),
+        ("west/cluster.yaml", &eksctl("west")),
+        (
+            "web/Chart.yaml",
+            "apiVersion: v2\nname: web\nversion: 1.0.0",
+        ),
+        ("web/templates/a.yaml", &of_team("shop")),
+        ("web/values-aws.yaml", "a: b"),
+        ("web/values-lab.yaml", "a: c"),
+    ]);
+    repo.run(&["init"]).succeeded();
+    let config = repo.read(".taintlint.yaml");
+    assert!(config.contains("    renders: [web-aws]\n"), "{config}");
+    assert!(config.contains("# - {name: web-lab,"), "{config}");
+}

@@ -114,9 +114,10 @@ fn pools_of_different_clusters_are_never_merged() {
     assert_eq!(repo.findings(&[]), ["unschedulable prod/a.yaml:5"]);
     assert_eq!(repo.run_json(&[]).json()["findings"][0]["cluster"], "prod");
     assert_eq!(repo.findings(&["--cluster", "dev"]), NOTHING);
+    repo.write("unclaimed/a.yaml", &selects);
     assert_eq!(
-        repo.findings(&["--cluster", "prod", "shared"]),
-        ["unschedulable shared/a.yaml:5"]
+        repo.findings(&["--cluster", "prod", "unclaimed"]),
+        ["unschedulable unclaimed/a.yaml:5"]
     );
     repo.run(&["--cluster", "test"])
         .assert_fails_with("it has dev, prod");
@@ -259,4 +260,14 @@ fn a_pod_that_selects_its_nodes_may_tolerate_every_no_schedule_taint() {
         findings_in("a.yaml", &pod("a", &fields)),
         ["note tolerates-everything a.yaml:5"]
     );
+}
+
+#[test]
+fn labels_that_printf_fills_in_are_unknown() {
+    let command = "overrideBootstrapCommand: 'ARGS=$(printf -- \"--node-labels=%s\" $LABELS)'";
+    let cluster = format!(
+        "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {{name: a}}\nmanagedNodeGroups: [{{name: a, {command}}}]"
+    );
+    let repo = Repo::new(&[("eks.yaml", &cluster), ("a.yaml", &pod("a", SELECTOR))]);
+    assert_eq!(repo.findings(&["-i", "eks.yaml"]), NOTHING);
 }

@@ -306,3 +306,18 @@ fn an_instruction_to_the_reader_is_a_placeholder() {
     assert_eq!(bound_to("Replace this with your node"), NOTHING);
     assert_eq!(bound_to("worker 1"), ["invalid-selector a.yaml:5"]);
 }
+
+#[test]
+fn an_unknown_kind_whose_pods_only_select_nodes_is_named() {
+    let is_named = |spec: &str| {
+        let object =
+            format!("apiVersion: example.com/v1\nkind: Cache\nmetadata: {{name: a}}\nspec: {spec}");
+        let run = Repo::new(&[("a.yaml", &object)]).run(&[]);
+        (run.stdout + &run.stderr).contains("kind: Cache")
+    };
+    assert!(is_named("{affinity: {nodeAffinity: {a: b}}}"));
+    assert!(is_named(
+        "{shards: [{replicas: 2, nodeSelector: {pool: db}}]}"
+    ));
+    assert!(!is_named("{vlan: 7, nodeSelector: {pool: db}}"));
+}

@@ -132,3 +132,18 @@ fn a_manifest_gives_one_pool_for_each_deployer_that_fills_it_in() {
     // The deployer of another pool may be among the files that are left out.
     repo.run(&["apps", "db.yaml"]).succeeded();
 }
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_chart_inside_a_declared_folder_gives_its_pools_once() {
+    let repo = Repo::new(&[
+        (".taintlint.yaml", "inventory: [infra, infra/pools]"),
+        ("infra/db.yaml", &node_pool("db")),
+        (
+            "infra/pools/Chart.yaml",
+            "apiVersion: v2\nname: pools\nversion: 1.0.0",
+        ),
+        ("infra/pools/templates/web.yaml", &node_pool("web")),
+    ]);
+    assert_eq!(pool_names(&repo, &[]), ["db", "web"]);
+}

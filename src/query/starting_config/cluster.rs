@@ -1,8 +1,12 @@
 //! A cluster of the proposed config, and what speaks for a path going there.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
-use super::names::{Cloud, Words, cloud_in, cluster_name_in, environment_of, words_in, words_of};
+use super::names::{
+    Cloud, Words, cloud_in, cluster_name_in, environment_of, is_cluster_folder, is_within,
+    words_in, words_of,
+};
 
 #[derive(Default)]
 pub struct Cluster {
@@ -17,11 +21,35 @@ pub struct Cluster {
     pub paths: BTreeSet<String>,
     /// Why it may have other pools.
     pub doubt: Option<Doubt>,
-    /// A path with all the words of one of these in one part goes to it.
-    pub marks: BTreeSet<Words>,
+    pub marks: BTreeSet<Mark>,
     /// The folder of its pools, if no other cluster has any there.
     pub home: Option<String>,
     pub cloud: Option<Cloud>,
+}
+
+/// A part of the cluster's path or its name, which a part of another path may repeat.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mark {
+    pub words: Words,
+    /// Those that some other cluster lacks.
+    pub telling: Words,
+}
+
+impl Mark {
+    pub fn of_name(name: &str) -> Self {
+        Self {
+            words: words_of(name),
+            telling: words_of(name),
+        }
+    }
+
+    /// `acme-east` is repeated by `east` and by `acme-east-apps`, but not by `middle-east-shop`.
+    fn is_repeated_in(&self, part: &Words) -> bool {
+        let is_environment = environment_of(&self.telling).is_some();
+        !self.telling.is_empty()
+            && self.telling.is_subset(part)
+            && (is_environment || self.words.is_subset(part) || part.is_subset(&self.words))
+    }
 }
 
 #[derive(Clone)]
@@ -29,6 +57,8 @@ pub enum Doubt {
     /// Only what adds pools to it was found, and not what creates it.
     OnlyAdditions,
     PoolsLeft,
+    /// The name of a template of pools, which is not read.
+    Template(String),
     /// Terragrunt gives its root inputs, which are not read.
     OtherInputs,
     /// The title of a workload that asks for a pool which it does not have.
@@ -50,22 +80,38 @@ impl Cluster {
         clouds.is_some_and(|(own, named)| own != named)
     }
 
+    /// Whether the path is in a folder beside its home, as `envs/shop-reports` is beside `envs/shop`.
+    fn is_beside(&self, path: &str) -> bool {
+        self.home.as_deref().is_some_and(|home| {
+            let holder = Path::new(home).parent().unwrap_or(Path::new(""));
+            is_cluster_folder(Path::new(home))
+                && Path::new(path).starts_with(holder)
+                && !is_within(path, home)
+        })
+    }
+
     /// How many words of the path speak for this cluster. None does if the path names another environment or cloud.
     pub fn likeness(&self, path: &str) -> usize {
-        let own = self.marks.iter().find_map(environment_of);
-        let named = cluster_name_in(path).and_then(|name| environment_of(&words_of(name)));
+        let own = self
+            .marks
+            .iter()
+            .find_map(|mark| environment_of(&mark.telling));
+        let name = cluster_name_in(path);
+        let named = name.and_then(|name| environment_of(&words_of(name)));
         let is_other_environment = own.zip(named).is_some_and(|(own, named)| own != named);
-        if is_other_environment || self.is_in_other_cloud_than(path) {
+        if is_other_environment || self.is_in_other_cloud_than(path) || self.is_beside(path) {
             return 0;
         }
         let parts = words_in(path);
-        let is_in_path = |mark: &&Words| parts.iter().any(|part| mark.is_subset(part));
-        let matched: BTreeSet<&String> = self.marks.iter().filter(is_in_path).flatten().collect();
+        let is_in_path = |mark: &&Mark| parts.iter().any(|part| mark.is_repeated_in(part));
+        let matched = self.marks.iter().filter(is_in_path);
+        let matched: BTreeSet<&String> = matched.flat_map(|mark| &mark.telling).collect();
+        let is_same_cloud = self.cloud.is_some() && name.and_then(cloud_in) == self.cloud;
         // `acme-prod` also stands for a folder that is just called `prod`.
         let is_same_environment = own.is_some()
             && parts
                 .iter()
                 .any(|part| part.len() == 1 && environment_of(part) == own);
-        (2 * matched.len()).max(usize::from(is_same_environment))
+        (2 * matched.len()).max(usize::from(is_same_environment || is_same_cloud))
     }
 }

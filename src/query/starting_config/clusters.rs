@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::cluster::{Cluster, Doubt};
+use super::cluster::{Cluster, Doubt, Mark};
 use super::names::{
-    Words, cluster_name_in, holders_of, is_cluster_folder, is_within, last_part, trial_folder_in,
-    words_of,
+    Words, cloud_in, cluster_name_in, holders_of, is_cluster_folder, is_within, last_part,
+    trial_folder_in, words_of,
 };
 use super::origins::{Origins, origins_of};
 use super::sources::{Described, Sources, declared};
 use super::{described, folders, paths, terraform};
 use crate::deploy::Project;
-use crate::inventory::InventoryError;
 use crate::model::Inventory;
 use crate::workspace::FileKind;
 
@@ -37,7 +36,7 @@ impl Clusters {
         let homes = homes_of_added_pools(&sources.additions);
         if homes.len() < 2 && is_one_cluster(&sources, &named) {
             clusters.add_described(&trials, project);
-            clusters.add_pools(&sources.additions, project);
+            clusters.add_pools(&sources.additions, &BTreeSet::new(), project);
             clusters.all.push(Cluster {
                 inventory: std::mem::take(&mut clusters.left_pools)
                     .into_iter()
@@ -52,17 +51,24 @@ impl Clusters {
             clusters.add_described(&sources.clusters, project);
             clusters.add_named(&named);
             clusters.add_homes(homes);
-            clusters.add_pools(&(&sources.additions | &sources.charts), project);
+            clusters.add_pools(&sources.additions, &sources.charts, project);
         }
         let inventories = clusters.check_inventories(project);
         clusters.add_paths(origins, &inventories, project);
         for cluster in &mut clusters.all {
             folders::name_folders(cluster, &sources.additions, project);
-            if terraform::is_run_by_terragrunt(&cluster.inventory, project) {
-                cluster.doubt.get_or_insert(Doubt::OtherInputs);
-            }
         }
+        clusters.add_doubts(&sources.templates, project);
         clusters
+    }
+
+    /// Whether there is none that gets all the rest.
+    pub fn are_several(&self) -> bool {
+        !self.all.iter().any(Cluster::takes_the_rest)
+    }
+
+    pub fn has_pools(&self) -> bool {
+        self.all.iter().any(|cluster| !cluster.inventory.is_empty())
     }
 
     fn add_described(&mut self, described: &[Described], project: &Project) {
@@ -87,7 +93,8 @@ impl Clusters {
             if !is_known {
                 self.all.push(Cluster {
                     name: self.unused_name(name),
-                    marks: [words_of(name)].into(),
+                    marks: [Mark::of_name(name)].into(),
+                    cloud: cloud_in(name),
                     doubt: Some(Doubt::OnlyAdditions),
                     ..Cluster::default()
                 });
@@ -102,7 +109,8 @@ impl Clusters {
                 self.all.push(Cluster {
                     name: self.unused_name(name),
                     doubt: Some(Doubt::OnlyAdditions),
-                    marks: [words_of(name)].into(),
+                    marks: [Mark::of_name(name)].into(),
+                    cloud: cloud_in(name),
                     home: Some(home.to_owned()),
                     ..Cluster::default()
                 });
@@ -110,9 +118,14 @@ impl Clusters {
         }
     }
 
-    fn add_pools(&mut self, additions: &BTreeSet<String>, project: &Project) {
+    fn add_pools(
+        &mut self,
+        additions: &BTreeSet<String>,
+        charts: &BTreeSet<String>,
+        project: &Project,
+    ) {
         let workspace = &project.workspace;
-        for file in additions {
+        for file in additions.iter().chain(charts) {
             let path = workspace.absolute(Path::new(file));
             let as_chart = path.join("Chart.yaml");
             let deployers = project.entry_points.iter().filter(|entry| {
@@ -121,12 +134,16 @@ impl Clusters {
             let mut owners: Vec<usize> = deployers
                 .filter_map(|entry| self.owner(&workspace.name_of(&entry.file)))
                 .collect();
-            if owners.is_empty() {
+            // A chart may be a copy that was left behind, unless it is a part of a cluster's own root.
+            let mut sources = self.all.iter().flat_map(|cluster| &cluster.inventory);
+            let may_go_by_path =
+                !charts.contains(file) || sources.any(|root| is_within(file, root));
+            if owners.is_empty() && may_go_by_path {
                 // Any other word in common is too little to join pools by.
                 let named = cluster_name_in(file).and_then(|_| self.owner(file));
                 owners.extend(named.or_else(|| self.home_of(file)));
             }
-            if owners.is_empty() {
+            if owners.is_empty() && may_go_by_path {
                 owners = self.of_only_root();
             }
             if owners.is_empty() {
@@ -154,25 +171,44 @@ impl Clusters {
     fn check_inventories(&mut self, project: &Project) -> Vec<Vec<Inventory>> {
         let mut all = Vec::new();
         for cluster in &mut self.all {
-            match declared(Some(&cluster.name), &cluster.inventory, project) {
-                Ok(inventories) => {
-                    all.push(inventories);
-                    continue;
-                }
-                Err(InventoryError::Invalid { .. }) => {
-                    self.left_pools.extend(cluster.inventory.clone())
-                }
-                Err(_) => {}
+            let inventories = declared(Some(&cluster.name), &cluster.inventory, project);
+            if inventories.is_err() {
+                cluster.unread = std::mem::take(&mut cluster.inventory);
             }
-            cluster.unread = std::mem::take(&mut cluster.inventory);
-            all.push(Vec::new());
-        }
-        if !self.left_pools.is_empty() {
-            for cluster in &mut self.all {
-                cluster.doubt.get_or_insert(Doubt::PoolsLeft);
-            }
+            all.push(inventories.unwrap_or_default());
         }
         all
+    }
+
+    /// Pools that are left out may be those of any cluster, unless they lie in the home of one.
+    fn add_doubts(&mut self, templates: &BTreeSet<String>, project: &Project) {
+        for position in 0..self.all.len() {
+            let may_be_own =
+                |file: &&String| self.home_of(file).is_none_or(|home| home == position);
+            let inventory = &self.all[position].inventory;
+            let mut unread = templates.iter().filter(may_be_own);
+            let template = unread.find(|file| !inventory.iter().any(|own| is_within(file, own)));
+            let doubt = if self.left_pools.iter().any(|file| may_be_own(&file)) {
+                Some(Doubt::PoolsLeft)
+            } else if terraform::is_run_by_terragrunt(inventory, project) {
+                Some(Doubt::OtherInputs)
+            } else {
+                template.cloned().map(Doubt::Template)
+            };
+            let cluster = &mut self.all[position];
+            cluster.doubt = cluster.doubt.take().or(doubt);
+        }
+    }
+
+    /// The clusters with pools that a chart with this values file is rendered for.
+    pub fn of_values(&self, values: &str) -> Vec<usize> {
+        let mut owners = Vec::from_iter(self.owner(values));
+        let cloud = cloud_in(last_part(values)).filter(|_| owners.is_empty());
+        owners.extend(
+            (0..self.all.len()).filter(|&each| cloud.is_some() && self.all[each].cloud == cloud),
+        );
+        owners.retain(|&each| !self.all[each].inventory.is_empty());
+        owners
     }
 
     fn add_paths(
@@ -181,8 +217,7 @@ impl Clusters {
         inventories: &[Vec<Inventory>],
         project: &Project,
     ) {
-        let has_rest = self.all.iter().any(Cluster::takes_the_rest);
-        if has_rest {
+        if !self.are_several() {
             origins.retain(|path, _| self.home_of(path).is_some());
         }
         for path in self.paths_without_pods(project) {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::cluster::Cluster;
+use super::cluster::{Cluster, Mark};
 use super::names::{
     Cloud, Words, cloud_in, cluster_name_in, holders_of, is_within, last_part, trial_folder_in,
     words_in, words_of,
@@ -24,12 +24,15 @@ pub fn clusters_of(described: &[Described], project: &Project) -> Vec<Cluster> {
     for own in described {
         let others = described.iter().filter(|other| !std::ptr::eq(*other, own));
         let others: Vec<&Described> = others.collect();
-        let marks = marks_of(own).into_iter().map(|words| &words - &shared);
+        let marks = marks_of(own).into_iter().map(|words| Mark {
+            telling: &words - &shared,
+            words,
+        });
         clusters.push(Cluster {
             name: distinct_name(own, &others, described),
             inventory: own.inventory(),
             root: own.variables.first().map(|_| own.first_file().to_owned()),
-            marks: marks.filter(|words| !words.is_empty()).collect(),
+            marks: marks.collect(),
             home: home_of(own, &others, project).map(Into::into),
             cloud: own.platform.map(Cloud::from).or(cloud_in(own.first_file())),
             ..Cluster::default()

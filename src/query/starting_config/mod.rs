@@ -15,7 +15,7 @@ mod text;
 use self::cluster::Doubt;
 use self::clusters::Clusters;
 use self::origins::{is_meant_for_known_pool, is_whole_pod};
-use self::renders::{Render, renders_of};
+use self::renders::{Obstacle, Render, renders_of};
 use self::sources::Sources;
 use crate::deploy::{ClusterState, Project, Target};
 use crate::model::Fit;
@@ -29,7 +29,7 @@ pub struct StartingConfig {
 impl StartingConfig {
     /// An inventory names files as they are `written`, but only renders show all that goes to a cluster.
     pub fn of(written: &Project, project: &Project) -> Self {
-        let renders = renders_of(project);
+        let mut renders = renders_of(project);
         let values: Vec<&str> = renders
             .iter()
             .map(|render| render.values.as_str())
@@ -39,10 +39,18 @@ impl StartingConfig {
             && project
                 .clusters()
                 .all(|state| is_declared(state) || state.workloads().next().is_none());
-        Self {
-            clusters: (!has_nearest).then(|| Clusters::of(Sources::of(written), project, &values)),
-            renders,
+        let clusters = (!has_nearest).then(|| Clusters::of(Sources::of(written), project, &values));
+        if let Some(clusters) = clusters
+            .as_ref()
+            .filter(|own| own.are_several() && own.has_pools())
+        {
+            for render in &mut renders {
+                if clusters.of_values(&render.values).is_empty() {
+                    render.obstacle = Some(Obstacle::NoCluster);
+                }
+            }
         }
+        Self { clusters, renders }
     }
 
     pub fn text(&self) -> String {
@@ -58,7 +66,7 @@ impl StartingConfig {
                 .iter_mut()
                 .filter(|render| Some(&render.name) == name)
             {
-                render.has_failed = true;
+                render.obstacle = Some(Obstacle::Fails);
             }
         }
         let configured = &trial.setup.config.settings.clusters;

@@ -32,11 +32,11 @@ const TRIAL_WORDS: [&str; 7] = [
     "soak",
 ];
 
-const CLOUDS: [(Cloud, [&str; 2]); 4] = [
-    (Cloud::Aws, ["aws", "eks"]),
-    (Cloud::Google, ["gcp", "gke"]),
-    (Cloud::Azure, ["azure", "aks"]),
-    (Cloud::Oracle, ["oci", "oke"]),
+const CLOUDS: [(Cloud, &[&str]); 4] = [
+    (Cloud::Aws, &["aws", "eks"]),
+    (Cloud::Google, &["gcp", "gke", "google"]),
+    (Cloud::Azure, &["azure", "aks"]),
+    (Cloud::Oracle, &["oci", "oke"]),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,8 +59,8 @@ impl From<Platform> for Cloud {
 
 /// These say what a file is for, and not where it goes.
 const COMMON_WORDS: &str = "aks app apps argo argocd aws azure base bases chart charts cluster clusters common config \
-    configs default deploy eks eksctl env environments envs flux gcp gitops gke global helm iac infra infrastructure inventory \
-    json k8s karpenter kubernetes kustomization main manifests module modules node nodepool nodepools nodes overlays pool \
+    configs default deploy eks eksctl env environments envs flux gcp gitops gke global group groups helm iac infra infrastructure inventory \
+    json k8s karpenter kubernetes kustomization main manifests module modules node nodegroup nodegroups nodepool nodepools nodes overlays pool \
     index pools pulumi shared state system taints terraform tf this values vars yaml yml";
 
 pub fn words_of(name: &str) -> Words {
@@ -90,7 +90,7 @@ pub fn environment_of(words: &Words) -> Option<&'static str> {
 /// The part of a path that is surely the name of a cluster or an environment.
 pub fn cluster_name_in(path: &str) -> Option<&str> {
     let parts: Vec<&str> = path.split('/').collect();
-    let held = parts
+    let mut held = parts
         .windows(2)
         .filter(|pair| CLUSTER_HOLDERS.contains(&pair[0]))
         .map(|pair| pair[1]);
@@ -98,8 +98,9 @@ pub fn cluster_name_in(path: &str) -> Option<&str> {
         let words = words_of(part);
         words.len() == 1 && environment_of(&words).is_some()
     };
-    let mut names = held.chain(parts.iter().copied().filter(is_environment));
-    let name = names.find(|name| !words_of(name).is_empty())?;
+    let mut names = (held.clone()).chain(parts.iter().copied().filter(is_environment));
+    let named_after_cloud = || held.find(|name| cloud_in(name).is_some());
+    let name = (names.find(|name| !words_of(name).is_empty())).or_else(named_after_cloud)?;
     let stem = [".yaml", ".yml", ".json"]
         .iter()
         .find_map(|ending| name.strip_suffix(ending));

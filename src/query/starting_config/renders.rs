@@ -16,8 +16,15 @@ pub struct Render {
     pub name: String,
     pub chart: String,
     pub values: String,
-    /// A render that the config names must work, so this one is only suggested.
-    pub has_failed: bool,
+    /// Why it is only suggested.
+    pub obstacle: Option<Obstacle>,
+}
+
+pub enum Obstacle {
+    /// A render that the config names must work.
+    Fails,
+    /// It would go wherever its chart does, which may be another environment.
+    NoCluster,
 }
 
 pub fn renders_of(project: &Project) -> Vec<Render> {
@@ -43,7 +50,7 @@ pub fn renders_of(project: &Project) -> Vec<Render> {
             name: if is_taken { values.clone() } else { name },
             chart: project.workspace.name_of(chart),
             values,
-            has_failed: false,
+            obstacle: None,
         });
     }
     renders

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use super::names::{cluster_name_in, words_of};
 use super::terraform;
 use crate::deploy::Project;
+use crate::diagnostic::{SkipReason, Skipped, TextSkip};
+use crate::extract::relevance::named_kinds;
 use crate::inventory::{self, InventoryError, RenderedPools};
 use crate::model::{ClusterFamily, Inventory, Platform, Pool};
 use crate::workspace::FileKind;
@@ -31,6 +33,8 @@ pub struct Sources {
     pub additions: BTreeSet<String>,
     /// Charts that make pools, where there are several. Nothing in a chart says which cluster it is for.
     pub charts: BTreeSet<String>,
+    /// Other templates of pools, which only some script fills in.
+    pub templates: BTreeSet<String>,
 }
 
 impl Described {
@@ -76,6 +80,7 @@ impl Sources {
                 });
             }
         }
+        sources.templates = templates_of_pools(project);
         sources.charts = charts_of_pools(project);
         if sources.charts.len() == 1 {
             sources.additions.append(&mut sources.charts);
@@ -134,6 +139,24 @@ fn charts_of_pools(project: &Project) -> BTreeSet<String> {
         .filter(|chart| is_in_earnest(chart))
         .map(|chart| workspace.name_of(chart))
         .collect()
+}
+
+fn templates_of_pools(project: &Project) -> BTreeSet<String> {
+    let (setup, workspace) = (&project.setup, &project.workspace);
+    let is_template = |skipped: &&Skipped| skipped.reason == SkipReason::Text(TextSkip::Template);
+    let mut templates = BTreeSet::new();
+    for skipped in project.skipped.iter().filter(is_template) {
+        let Ok(file) = workspace.read(&workspace.absolute(skipped.file.as_ref())) else {
+            continue;
+        };
+        let makes_pool =
+            named_kinds(&file.text).any(|kind| setup.options.pool_sources.has_kind(kind));
+        let is_sample = file.name.ends_with(".example") || file.name.ends_with(".sample");
+        if makes_pool && !is_sample && !project.is_fixture(file.id) && !is_example(&file.name) {
+            templates.insert(file.name.clone());
+        }
+    }
+    templates
 }
 
 pub fn is_example(file: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use super::cluster::{Cluster, Doubt};
 use super::clusters::Clusters;
-use super::renders::Render;
+use super::renders::{Obstacle, Render};
 use crate::syntax::scalar::written;
 
 const HEADER: &str = "# `taintlint schema config` describes every key.\nversion: 1\n\n";
@@ -16,7 +16,7 @@ pub fn config_text(clusters: Option<&Clusters>, renders: &[Render]) -> String {
         Some(own) => all_clusters(own, renders),
     };
     if !renders.is_empty() {
-        let mark = if renders.iter().all(|render| render.has_failed) {
+        let mark = if renders.iter().all(|render| render.obstacle.is_some()) {
             "# "
         } else {
             ""
@@ -31,7 +31,7 @@ fn all_clusters(clusters: &Clusters, renders: &[Render]) -> String {
     let mut text = String::new();
     if !clusters.left_pools.is_empty() {
         text += &format!(
-            "# These files have pools, but their cluster is unclear or they are not valid. Add each to its cluster's inventory: {}\n",
+            "# These files may make pools, but their cluster is unclear. Add each to its cluster's inventory: {}\n",
             list(&clusters.left_pools)
         );
     }
@@ -93,7 +93,7 @@ fn several_clusters(clusters: &Clusters, renders: &[Render]) -> String {
             list(&cluster.inventory)
         );
         let own = renders.iter().filter(|render| {
-            !render.has_failed && clusters.owner(&render.values) == Some(position)
+            render.obstacle.is_none() && clusters.of_values(&render.values).contains(&position)
         });
         let own: Vec<&String> = own.map(|render| &render.name).collect();
         if !own.is_empty() {
@@ -116,6 +116,7 @@ fn partial(doubt: &Doubt) -> String {
     let condition = match doubt {
         Doubt::OnlyAdditions => "you have added what creates the cluster's first nodes".to_owned(),
         Doubt::PoolsLeft => "the files above are placed".to_owned(),
+        Doubt::Template(file) => format!("the inventory has the pools of {}", written(file)),
         Doubt::OtherInputs => "a .tfvars file in the inventory has Terragrunt's inputs".to_owned(),
         Doubt::Unplaced(title) => format!(
             "you know why no pool admits `{}`",
@@ -131,13 +132,12 @@ fn render_entry(render: &Render) -> String {
         written(&render.chart),
         list([&render.values]),
     );
-    if render.has_failed {
-        format!(
-            "  # - {{name: {name}, chart: {chart}, values: {values}}}  # It cannot be rendered as it is.\n"
-        )
-    } else {
-        format!("  - name: {name}\n    chart: {chart}\n    values: {values}\n")
-    }
+    let cause = match render.obstacle {
+        None => return format!("  - name: {name}\n    chart: {chart}\n    values: {values}\n"),
+        Some(Obstacle::Fails) => "It cannot be rendered as it is.",
+        Some(Obstacle::NoCluster) => "Name it under `renders` of its cluster.",
+    };
+    format!("  # - {{name: {name}, chart: {chart}, values: {values}}}  # {cause}\n")
 }
 
 fn list<'a>(items: impl IntoIterator<Item = &'a String>) -> String {
