@@ -49,5 +49,8 @@ pub use fragments::{placement_entries, placement_field};
 pub use kinds::{CustomRow, Kinds};
 pub use memo::Memo;
 pub use options::Options;
-pub use relevance::{has_object_that_matters, may_add_placement, may_hold_pools_or_name_folders};
+pub use relevance::{
+    has_object_that_matters, has_only_definitions, may_add_placement,
+    may_hold_pools_or_name_folders,
+};
 pub use usage::Usage;

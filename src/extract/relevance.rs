@@ -86,6 +86,17 @@ pub fn has_object_that_matters(file: &SourceFile, options: &Options) -> bool {
         })
 }
 
+/// Whether each object of the file is a CustomResourceDefinition, and there is one.
+pub fn has_only_definitions(file: &SourceFile) -> bool {
+    let is_blank =
+        |line: &str| line.trim().is_empty() || line.starts_with('#') || line.starts_with("---");
+    let documents = yaml::documents(Region::of(file));
+    let texts = documents.iter().map(|document| document.region.text);
+    let mut objects = texts.filter(|text| !text.lines().all(is_blank)).peekable();
+    objects.peek().is_some()
+        && objects.all(|text| top_kind(text) == Some("CustomResourceDefinition"))
+}
+
 /// Whether a patch or a kustomization may make something matter that did not.
 pub fn may_add_placement(text: &str) -> bool {
     finds_any(&OBJECT_WORDS, text) || may_hold_commands(text) || text.contains("/kind")

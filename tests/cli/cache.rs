@@ -312,3 +312,30 @@ fn a_deployed_overlay_is_built_only_if_something_in_it_can_matter() {
     let patch = "patches: [{target: {kind: Cache}, patch: '[{op: add, path: /spec/tolerations, value: []}]'}]";
     assert_eq!(builds_with(patch), builds_with("") + 1);
 }
+
+#[test]
+fn definitions_are_left_out_of_a_build_unless_a_patch_may_need_them() {
+    let rendering = Rendering::new();
+    let definition =
+        "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a}";
+    rendering.repo.write("apps/definition.yaml", definition);
+    rendering.repo.write("apps/web.yaml", pod("web", ""));
+    let log = rendering.tools.path("log");
+    let script = format!(
+        "for last; do :; done\ncat $last/kustomization.yaml >> {}",
+        log.display()
+    );
+    rendering.tools.write_program("kustomize", &script);
+    let built_with = |patch: &str| {
+        let deployer = crate::deployers::kustomization("./apps", &format!("patches: [{patch}]"));
+        rendering.repo.write("flux.yaml", deployer);
+        let built = rendering.rendered(&["--no-cache"]).1.concat();
+        ["web.yaml", "definition.yaml"].map(|file| built.contains(file))
+    };
+    let patch = "patch: '{kind: Pod, metadata: {name: web}, spec: {tolerations: []}}'";
+    assert_eq!(
+        built_with(&format!("{{{patch}, target: {{kind: Pod}}}}")),
+        [true, false]
+    );
+    assert_eq!(built_with(&format!("{{{patch}}}")), [true, true]);
+}

@@ -9,8 +9,8 @@ use super::context::Context;
 use crate::deploy::deployment::{Content, Unit};
 use crate::deploy::turn::Turn;
 use crate::diagnostic::{RenderSkip, SkipReason, Str};
-use crate::extract::Usage;
 use crate::extract::pod::field_names::PLACEMENT_FIELDS;
+use crate::extract::{self, Usage};
 use crate::render::Renderer;
 use crate::render::kustomize::{Additions, Overlay, has_kustomization};
 use crate::syntax::Node;
@@ -86,11 +86,15 @@ pub fn deploy_plain(context: &mut Context<'_>, path: &Path, namespace: Option<&s
 }
 
 /// Where nothing is added, each part is deployed alone, so that an edit or a fault in one leaves the others be.
-pub fn deploy(context: &mut Context<'_>, folder: Folder) {
-    if folder.additions.needs_kustomization() || !folder.additions.variables.is_empty() {
-        return deploy_as_one(context, folder);
-    }
-    for resource in folder.resources {
+pub fn deploy(context: &mut Context<'_>, mut folder: Folder) {
+    let is_added_to =
+        folder.additions.needs_kustomization() || !folder.additions.variables.is_empty();
+    let can_part = folder.resources.len() > 1 && !folder.additions.needs_every_object();
+    // Kustomize takes seconds over large definitions, and nothing that is added to one can matter.
+    let stands_alone =
+        |part: &mut PathBuf| !is_added_to || (can_part && has_only_definitions(context, part));
+    let parts: Vec<PathBuf> = folder.resources.extract_if(.., stands_alone).collect();
+    for resource in parts {
         let part = Folder {
             path: context.workspace.folder_of(&resource).to_owned(),
             resources: vec![resource],
@@ -99,6 +103,25 @@ pub fn deploy(context: &mut Context<'_>, folder: Folder) {
         };
         deploy_as_one(context, part);
     }
+    if !folder.resources.is_empty() {
+        deploy_as_one(context, folder);
+    }
+}
+
+/// Whether the file or the overlay holds nothing but CustomResourceDefinitions.
+fn has_only_definitions(context: &Context<'_>, part: &Path) -> bool {
+    let workspace = context.workspace;
+    let is_such = |path: &Path| {
+        let file = workspace.read(path);
+        file.is_ok_and(|file| extract::has_only_definitions(&file))
+    };
+    if !workspace.is_folder(part) {
+        return is_such(part);
+    }
+    let (tops, span) = (vec![part.to_owned()], context.deployer.span);
+    let overlay = Overlay::deployed(part, tops, Additions::default(), span, workspace);
+    let resources = overlay.resources();
+    !resources.is_empty() && resources.into_iter().all(is_such)
 }
 
 fn deploy_as_one(context: &mut Context<'_>, folder: Folder) {

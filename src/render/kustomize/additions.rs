@@ -35,6 +35,12 @@ impl Additions {
         !self.components.is_empty() || !self.patches.is_empty() || !self.fields.is_empty()
     }
 
+    /// A patch with no target fails the build if its object is missing, and a component may hold such a patch.
+    pub fn needs_every_object(&self) -> bool {
+        let has_target = |patch: &Node| patch.get("target").is_some();
+        !self.components.is_empty() || !self.patches.iter().all(has_target)
+    }
+
     /// One that wraps `resources`. `refer` gives the path by which it names a file or a folder.
     pub fn kustomization(&self, resources: &[PathBuf], refer: impl Fn(&Path) -> String) -> Json {
         let named = |paths: &[PathBuf]| paths.iter().map(|path| refer(path)).collect::<Vec<_>>();
