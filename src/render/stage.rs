@@ -11,6 +11,8 @@ use crate::workspace::{Scratch, Workspace};
 pub struct Stage {
     scratch: Scratch,
     is_copy: bool,
+    /// It is a chart of so few bytes that Helm needs little memory for it.
+    pub is_small_chart: bool,
     timeout: Duration,
 }
 
@@ -28,6 +30,7 @@ impl Stage {
         let stage = Self {
             scratch: Scratch::new()?,
             is_copy: !is_in_place,
+            is_small_chart: inputs.program == "helm" && are_small(inputs, workspace),
             timeout,
         };
         if stage.is_copy {
@@ -89,6 +92,21 @@ impl Stage {
 }
 
 const COPY: &str = "copy";
+const MOST_SMALL_BYTES: usize = 128 << 10;
+
+fn are_small(inputs: &RenderInputs, workspace: &Workspace) -> bool {
+    let mut bytes = 0;
+    for path in &inputs.files {
+        bytes += workspace
+            .read_bytes(path)
+            .map_or(0, |content| content.len());
+        let is_archive = path.extension().is_some_and(|own| own == "tgz");
+        if is_archive || bytes > MOST_SMALL_BYTES {
+            return false;
+        }
+    }
+    inputs.added.is_empty()
+}
 
 fn without_root(path: &Path) -> PathBuf {
     path.components()

@@ -13,6 +13,9 @@ const PROMPTS: [&str; 7] = ["$", "#", "%", ">", "❯", "➜", "sudo"];
 
 /// With a non-breaking space in it, the start of a command is one word, which no other reader would know.
 pub fn report_pasted_spaces(reader: &mut Reader<'_>, region: Region<'_>) {
+    if !region.text.contains("\u{a0}") {
+        return;
+    }
     for start in [
         "kubectl\u{a0}taint\u{a0}no",
         "kubectl\u{a0}taint no",

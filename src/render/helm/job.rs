@@ -252,6 +252,10 @@ impl Renderer for HelmJob {
         }
         let template = |flags: &[&str]| {
             let mut command = Command::new("helm");
+            // Such a run is mostly Helm's start, and collecting its garbage costs a fifth of the time for little memory.
+            if stage.is_small_chart {
+                command.envs([("GOGC", "400"), ("GOMAXPROCS", "1")]);
+            }
             command.args(["template", "--skip-tests"]).args(flags);
             for file in &value_files {
                 // Helm reads this flag as a line of CSV.
