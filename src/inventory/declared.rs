@@ -152,18 +152,17 @@ pub fn declare_cluster(
     }
     let terraform = Terraform::for_inventory(workspace, options, variables);
     let mut declared = Declared::default();
-    let mut charts: Vec<PathBuf> = given.iter().map(|path| workspace.absolute(path)).collect();
-    charts.retain(|path| is_chart_of_pools(path, workspace, options));
+    let named: Vec<PathBuf> = given.iter().map(|path| workspace.absolute(path)).collect();
     for path in &given {
         let path = resolve(path, workspace)?;
-        if charts.contains(&path) {
+        if is_chart_of_pools(&path, workspace, options) {
             declared
                 .rest
                 .merge(rendered.rest_of_chart(&path, workspace));
             declared.sources.push(path);
             continue;
         }
-        let extracted = read_path(&path, &charts, &terraform, workspace, options)?;
+        let extracted = read_path(&path, &named, &terraform, workspace, options)?;
         let may_hold_only_settings = given.len() > 1 && is_native(&path, workspace);
         validate(&extracted, workspace.name_of(&path), may_hold_only_settings)?;
         let is_plain_file = !workspace.is_folder(&path) && !is_terraform(&path);
@@ -220,10 +219,10 @@ fn is_native(path: &Path, workspace: &Workspace) -> bool {
         .is_some_and(|file| file.text.lines().any(|line| line.starts_with("pools:")))
 }
 
-/// The pools of `charts` come from their renders, even where they lie in the folder.
+/// What is `named` by itself is not read again as a part of a folder.
 fn read_path(
     path: &Path,
-    charts: &[PathBuf],
+    named: &[PathBuf],
     terraform: &Terraform<'_>,
     workspace: &Workspace,
     options: &Options,
@@ -235,7 +234,12 @@ fn read_path(
         files.sort();
         // A folder's documents and notes are not part of the cluster.
         files.retain(|file| FileKind::of_name(file) != Some(FileKind::Markdown));
-        files.retain(|file| !charts.iter().any(|chart| file.starts_with(chart)));
+        let inner = named
+            .iter()
+            .filter(|other| *other != path && other.starts_with(path));
+        for other in inner {
+            files.retain(|file| is_terraform(file) || !file.starts_with(other));
+        }
     }
     let mut all = Extracted::default();
     let mut templates = Vec::new();

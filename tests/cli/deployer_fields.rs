@@ -734,6 +734,11 @@ fn a_wrapper_that_lacks_its_dependency_is_judged_from_its_own_values() {
         ),
     );
     assert_eq!(unschedulable(), NOTHING);
+    let (description, list) = chart.split_at(chart.find("dependencies").unwrap());
+    repo.write("app/Chart.yaml", description.replace("v2", "v1"));
+    repo.write("app/requirements.yaml", list);
+    repo.write("app.yaml", application);
+    assert_eq!(unschedulable(), ["warning unschedulable app/values.yaml:1"]);
 }
 
 #[test]

@@ -422,6 +422,7 @@ fn the_defaults_of_a_module_that_terragrunt_runs_are_not_the_whole_cluster() {
         ("live/main/terragrunt.hcl", unit),
     ]);
     assert_eq!(init(&repo), ["inventory: [modules/eks]", "partial: true"]);
+    assert!(repo.read(".taintlint.yaml").contains("units are not read"));
 }
 
 #[test]
@@ -507,4 +508,56 @@ fn a_render_goes_to_the_cloud_of_its_values_or_else_is_only_suggested() {
     let config = repo.read(".taintlint.yaml");
     assert!(config.contains("    renders: [web-aws]\n"), "{config}");
     assert!(config.contains("# - {name: web-lab,"), "{config}");
+}
+
+#[test]
+fn pools_that_are_out_of_use_hide_no_mistake_even_below_the_root() {
+    let repo = Repo::new(&[
+        ("infra/main.tf", &eks_root("shop")),
+        ("infra/old/web.yaml", &node_pool("web")),
+        ("infra/db.yaml", &node_pool("db")),
+        ("hack/web.yaml", &node_pool("web")),
+    ]);
+    assert_eq!(init(&repo), ["inventory: [infra/db.yaml, infra/main.tf]"]);
+    let config = repo.read(".taintlint.yaml");
+    assert!(
+        config.contains("left out: [hack/web.yaml, infra/old/web.yaml]"),
+        "{config}"
+    );
+    repo.write("a.yaml", pod("a", SELECTOR));
+    assert_eq!(repo.findings(&[]), ["unschedulable a.yaml:5"]);
+}
+
+#[test]
+fn neither_a_fixture_nor_a_spare_module_is_a_cluster_beside_a_real_root() {
+    let call = |path: &str| format!("module \"eks\" {{\n  source = \"{path}\"\n}}\n");
+    let repo = Repo::new(&[
+        ("infra/main.tf", &call("../modules/eks")),
+        ("tests/fixtures/main.tf", &call("../../modules/eks")),
+        ("modules/eks/main.tf", &eks_root("shop")),
+        ("modules/spare/main.tf", &eks_root("data")),
+    ]);
+    assert_eq!(init(&repo), ["inventory: [infra]"]);
+}
+
+#[test]
+fn a_root_at_the_top_does_not_claim_the_folders_of_its_other_clusters() {
+    let repo = Repo::new(&[
+        ("main.tf", &root_with_a_team()),
+        ("prod.tfvars", "team = \"shop\"\n"),
+        ("dev.tfvars", "team = \"data\"\n"),
+        ("k8s/prod/a.yaml", &of_team("shop")),
+    ]);
+    assert_eq!(
+        init(&repo)[1..],
+        [
+            "- name: dev",
+            "inventory: [\".\", dev.tfvars]",
+            "paths: [dev.tfvars]",
+            "- name: prod",
+            "inventory: [\".\", prod.tfvars]",
+            "paths: [k8s/prod]"
+        ]
+    );
+    assert_eq!(repo.findings(&[]), NOTHING);
 }

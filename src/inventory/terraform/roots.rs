@@ -125,14 +125,14 @@ impl<'a> Terraform<'a> {
         self.evaluate(root, Files::Named).0
     }
 
-    /// Whether the root declares a cluster, as opposed to adding pools to one that exists.
-    pub fn makes_cluster(&self, folder: &Path) -> bool {
+    /// Those of the root that declare a cluster. It has none if it only adds pools to one that exists.
+    pub fn cluster_files(&self, folder: &Path) -> BTreeSet<PathBuf> {
         let root = TerraformRoot {
             folder: folder.to_owned(),
             files: Vec::new(),
         };
         let (_, clusters) = self.evaluate(&root, Files::All);
-        !clusters.is_empty()
+        clusters.into_iter().map(|cluster| cluster.file).collect()
     }
 
     /// Whether the root hands node pools to a module, which may be one that is not at hand.

@@ -1,19 +1,17 @@
 //! Joins the sources of pools with the entry points and the folders that go to the same cluster.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
+use super::additions::{add_pools, homes_of_added_pools};
 use super::cluster::{Cluster, Doubt, Mark};
 use super::names::{
-    Words, cloud_in, cluster_name_in, holders_of, is_cluster_folder, is_within, last_part,
-    trial_folder_in, words_of,
+    Words, cloud_in, cluster_name_in, is_within, last_part, trial_folder_in, words_of,
 };
-use super::origins::{Origins, origins_of};
+use super::origins::origins_of;
 use super::sources::{Described, Sources, declared};
-use super::{described, folders, paths, terraform};
+use super::{described, doubts, folders, paths};
 use crate::deploy::Project;
 use crate::model::Inventory;
-use crate::workspace::FileKind;
 
 #[derive(Default)]
 pub struct Clusters {
@@ -22,13 +20,18 @@ pub struct Clusters {
     pub left_pools: BTreeSet<String>,
     /// Paths with pods that select nodes, and that go to no cluster.
     pub left_paths: BTreeSet<String>,
+    /// Files with pools that seem to be out of use.
+    pub retired_pools: BTreeSet<String>,
 }
 
 impl Clusters {
     /// `values` are those of the renders that are proposed.
     pub fn of(mut sources: Sources, project: &Project, values: &[&str]) -> Self {
         let origins = origins_of(project);
-        let mut clusters = Self::default();
+        let mut clusters = Self {
+            retired_pools: sources.take_retired(project),
+            ..Self::default()
+        };
         let is_trial = |own: &mut Described| trial_folder_in(own.first_file()).is_some();
         let trials: Vec<Described> = sources.clusters.extract_if(.., is_trial).collect();
         let named = origins.keys().chain(&sources.additions).map(String::as_str);
@@ -36,7 +39,7 @@ impl Clusters {
         let homes = homes_of_added_pools(&sources.additions);
         if homes.len() < 2 && is_one_cluster(&sources, &named) {
             clusters.add_described(&trials, project);
-            clusters.add_pools(&sources.additions, &BTreeSet::new(), project);
+            add_pools(&mut clusters, &sources.additions, &BTreeSet::new(), project);
             clusters.all.push(Cluster {
                 inventory: std::mem::take(&mut clusters.left_pools)
                     .into_iter()
@@ -51,14 +54,15 @@ impl Clusters {
             clusters.add_described(&sources.clusters, project);
             clusters.add_named(&named);
             clusters.add_homes(homes);
-            clusters.add_pools(&sources.additions, &sources.charts, project);
+            add_pools(&mut clusters, &sources.additions, &sources.charts, project);
         }
         let inventories = clusters.check_inventories(project);
-        clusters.add_paths(origins, &inventories, project);
+        paths::add_paths(&mut clusters, origins, &inventories, project);
+        doubts::add_doubts(&mut clusters, &sources.templates, project);
         for cluster in &mut clusters.all {
+            folders::narrow_roots(cluster, project);
             folders::name_folders(cluster, &sources.additions, project);
         }
-        clusters.add_doubts(&sources.templates, project);
         clusters
     }
 
@@ -118,43 +122,6 @@ impl Clusters {
         }
     }
 
-    fn add_pools(
-        &mut self,
-        additions: &BTreeSet<String>,
-        charts: &BTreeSet<String>,
-        project: &Project,
-    ) {
-        let workspace = &project.workspace;
-        for file in additions.iter().chain(charts) {
-            let path = workspace.absolute(Path::new(file));
-            let as_chart = path.join("Chart.yaml");
-            let deployers = project.entry_points.iter().filter(|entry| {
-                entry.deployed.contains(&path) || entry.deployed.contains(&as_chart)
-            });
-            let mut owners: Vec<usize> = deployers
-                .filter_map(|entry| self.owner(&workspace.name_of(&entry.file)))
-                .collect();
-            // A chart may be a copy that was left behind, unless it is a part of a cluster's own root.
-            let mut sources = self.all.iter().flat_map(|cluster| &cluster.inventory);
-            let may_go_by_path =
-                !charts.contains(file) || sources.any(|root| is_within(file, root));
-            if owners.is_empty() && may_go_by_path {
-                // Any other word in common is too little to join pools by.
-                let named = cluster_name_in(file).and_then(|_| self.owner(file));
-                owners.extend(named.or_else(|| self.home_of(file)));
-            }
-            if owners.is_empty() && may_go_by_path {
-                owners = self.of_only_root();
-            }
-            if owners.is_empty() {
-                self.left_pools.insert(file.clone());
-            }
-            for owner in owners {
-                self.all[owner].inventory.insert(file.clone());
-            }
-        }
-    }
-
     /// The clusters that one Terraform root makes with different variables, if no others have pools.
     pub fn of_only_root(&self) -> Vec<usize> {
         let mut described = self.all.iter().enumerate().collect::<Vec<_>>();
@@ -180,26 +147,6 @@ impl Clusters {
         all
     }
 
-    /// Pools that are left out may be those of any cluster, unless they lie in the home of one.
-    fn add_doubts(&mut self, templates: &BTreeSet<String>, project: &Project) {
-        for position in 0..self.all.len() {
-            let may_be_own =
-                |file: &&String| self.home_of(file).is_none_or(|home| home == position);
-            let inventory = &self.all[position].inventory;
-            let mut unread = templates.iter().filter(may_be_own);
-            let template = unread.find(|file| !inventory.iter().any(|own| is_within(file, own)));
-            let doubt = if self.left_pools.iter().any(|file| may_be_own(&file)) {
-                Some(Doubt::PoolsLeft)
-            } else if terraform::is_run_by_terragrunt(inventory, project) {
-                Some(Doubt::OtherInputs)
-            } else {
-                template.cloned().map(Doubt::Template)
-            };
-            let cluster = &mut self.all[position];
-            cluster.doubt = cluster.doubt.take().or(doubt);
-        }
-    }
-
     /// The clusters with pools that a chart with this values file is rendered for.
     pub fn of_values(&self, values: &str) -> Vec<usize> {
         let mut owners = Vec::from_iter(self.owner(values));
@@ -209,57 +156,6 @@ impl Clusters {
         );
         owners.retain(|&each| !self.all[each].inventory.is_empty());
         owners
-    }
-
-    fn add_paths(
-        &mut self,
-        mut origins: Origins<'_>,
-        inventories: &[Vec<Inventory>],
-        project: &Project,
-    ) {
-        if !self.are_several() {
-            origins.retain(|path, _| self.home_of(path).is_some());
-        }
-        for path in self.paths_without_pods(project) {
-            origins.entry(path).or_default();
-        }
-        let assignment = paths::assign(&origins, self, inventories);
-        for (owner, path) in assignment.paths {
-            self.all[owner].paths.insert(path);
-        }
-        self.left_paths = assignment.left;
-        // With no paths, a cluster would get everything.
-        for cluster in self.all.iter_mut().filter(|each| each.paths.is_empty()) {
-            cluster.paths.extend(cluster.inventory.first().cloned());
-        }
-    }
-
-    /// What belongs to a cluster, though no workload starts from there.
-    fn paths_without_pods(&self, project: &Project) -> BTreeSet<String> {
-        let mut paths = BTreeSet::new();
-        for cluster in &self.all {
-            if cluster.is_described() {
-                let sources = cluster.inventory.iter().chain(&cluster.unread);
-                paths.extend(sources.filter(|path| !path.contains(".tfvars")).cloned());
-            }
-        }
-        // Values that say nothing about placement today may do so tomorrow.
-        for file in &project.setup.inputs.files {
-            let folder = file.parent().filter(|folder| is_cluster_folder(folder));
-            if let Some(folder) = folder.filter(|_| FileKind::of_name(file) == Some(FileKind::Data))
-            {
-                paths.insert(project.workspace.name_of(folder));
-            }
-        }
-        // A deployer may send a folder to another cluster than its own, and then that folder's path decides.
-        let deployed = project.entry_points.iter().flat_map(|each| &each.deployed);
-        let folders = deployed
-            .filter_map(|path| path.parent())
-            .map(|folder| project.workspace.name_of(folder))
-            .filter(|folder| cluster_name_in(folder).is_some());
-        paths.extend(folders);
-        paths.retain(|path| !self.owners(path).is_empty());
-        paths
     }
 
     /// The positions of the clusters that the path alone settles on. A Terraform root may make several.
@@ -296,7 +192,7 @@ impl Clusters {
         self.all.iter().filter_map(|each| each.home.as_deref())
     }
 
-    fn home_of(&self, path: &str) -> Option<usize> {
+    pub fn home_of(&self, path: &str) -> Option<usize> {
         let is_home = |home: &String| is_within(path, home);
         (self.all.iter()).position(|cluster| cluster.home.as_ref().is_some_and(is_home))
     }
@@ -324,18 +220,4 @@ fn is_one_cluster(sources: &Sources, paths: &[&str]) -> bool {
         0 | 1 => all.len() <= 1,
         _ => false,
     }
-}
-
-/// A folder in `cluster` or `overlays` may be a part of one cluster or a whole one. Pools in it suggest the second.
-fn homes_of_added_pools(additions: &BTreeSet<String>) -> BTreeSet<&str> {
-    let is_home = |folder: &&str| {
-        let holder = Path::new(folder).parent().unwrap_or(Path::new(""));
-        (holder.ends_with("cluster") || holder.ends_with("overlays"))
-            && !words_of(last_part(folder)).is_empty()
-    };
-    let mut homes = BTreeSet::new();
-    for file in additions {
-        homes.extend(holders_of(file).filter(|each| each != file).find(is_home));
-    }
-    homes
 }

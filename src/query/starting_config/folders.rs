@@ -1,4 +1,4 @@
-//! Names the folder of a cluster's pools in place of their files, so that a pool which is added there counts too.
+//! Chooses between a folder and its files in an inventory.
 
 use std::collections::BTreeSet;
 
@@ -6,8 +6,35 @@ use super::cluster::Cluster;
 use super::names::{holders_of, is_within};
 use super::sources::declared;
 use crate::deploy::Project;
+use crate::inventory::Terraform;
 
-/// `additions` are the manifests of pools, of all clusters.
+/// A root's folder also brings in whatever lies below it. If that has pools, the files of its clusters take its place.
+pub fn narrow_roots(cluster: &mut Cluster, project: &Project) {
+    let workspace = &project.workspace;
+    let terraform = Terraform::new(workspace, &project.setup.options);
+    let pool_count = |files: &BTreeSet<String>| {
+        let inventories = declared(Some(&cluster.name), files, project).ok()?;
+        Some(
+            inventories
+                .iter()
+                .map(|each| each.pools.len())
+                .sum::<usize>(),
+        )
+    };
+    let mut narrow = BTreeSet::new();
+    for path in &cluster.inventory {
+        let files = terraform.cluster_files(&workspace.absolute(path.as_ref()));
+        if files.is_empty() {
+            narrow.insert(path.clone());
+        }
+        narrow.extend(files.iter().map(|file| workspace.name_of(file)));
+    }
+    if pool_count(&narrow).is_some_and(|count| Some(count) < pool_count(&cluster.inventory)) {
+        cluster.inventory = narrow;
+    }
+}
+
+/// A pool that is added to a named folder counts too. `additions` are the manifests of pools, of all clusters.
 pub fn name_folders(cluster: &mut Cluster, additions: &BTreeSet<String>, project: &Project) {
     let own: BTreeSet<&String> = (additions.iter())
         .filter(|file| cluster.inventory.contains(*file))

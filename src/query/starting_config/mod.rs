@@ -1,8 +1,10 @@
 //! The config that `taintlint init` proposes.
 
+mod additions;
 mod cluster;
 mod clusters;
 mod described;
+mod doubts;
 mod folders;
 mod names;
 mod origins;
@@ -14,16 +16,16 @@ mod text;
 
 use self::cluster::Doubt;
 use self::clusters::Clusters;
-use self::origins::{is_meant_for_known_pool, is_whole_pod};
+use self::doubts::{UnreadTool, unplaced_workload, unread_tools};
 use self::renders::{Obstacle, Render, renders_of};
 use self::sources::Sources;
 use crate::deploy::{ClusterState, Project, Target};
-use crate::model::Fit;
 
 pub struct StartingConfig {
     /// `None` where each folder has its `cluster-taints.yaml` already.
     clusters: Option<Clusters>,
     renders: Vec<Render>,
+    unread_tools: Vec<UnreadTool>,
 }
 
 impl StartingConfig {
@@ -50,11 +52,15 @@ impl StartingConfig {
                 }
             }
         }
-        Self { clusters, renders }
+        Self {
+            clusters,
+            renders,
+            unread_tools: unread_tools(written),
+        }
     }
 
     pub fn text(&self) -> String {
-        text::config_text(self.clusters.as_ref(), &self.renders)
+        text::config_text(self.clusters.as_ref(), &self.renders, &self.unread_tools)
     }
 
     /// Takes back what would be an error only because the config is a guess. `trial` was loaded with it.
@@ -91,16 +97,4 @@ impl StartingConfig {
             }
         }
     }
-}
-
-/// The title of one that suggests that the inventory lacks a pool.
-fn unplaced_workload(state: &ClusterState) -> Option<String> {
-    let cluster = state.with_every_workload();
-    let unplaced = cluster.pods.iter().find(|pod| {
-        is_whole_pod(pod)
-            && state.inventory.is_whole_for(pod.workload)
-            && cluster.can_run(pod) == Fit::No
-            && !is_meant_for_known_pool(pod, &cluster)
-    });
-    unplaced.map(|pod| pod.workload.title())
 }

@@ -32,6 +32,15 @@ const TRIAL_WORDS: [&str; 7] = [
     "soak",
 ];
 
+const RETIRED_FOLDERS: [&str; 6] = [
+    "archive",
+    "archived",
+    "attic",
+    "deprecated",
+    "legacy",
+    "old",
+];
+
 const CLOUDS: [(Cloud, &[&str]); 4] = [
     (Cloud::Aws, &["aws", "eks"]),
     (Cloud::Google, &["gcp", "gke", "google"]),
@@ -128,6 +137,12 @@ pub fn trial_folder_in(path: &str) -> Option<&str> {
         let words = words_of(last_part(holder));
         TRIAL_WORDS.iter().any(|word| words.contains(*word))
     })
+}
+
+/// Whether it lies in a folder for what is no longer used.
+pub fn is_retired(path: &str) -> bool {
+    let mut folders = path.split('/').map(|part| part.trim_matches(['_', '.']));
+    folders.any(|folder| RETIRED_FOLDERS.contains(&folder))
 }
 
 /// From the highest folder to the path itself.

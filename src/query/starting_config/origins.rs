@@ -10,6 +10,7 @@ use crate::deploy::{FileRole, Project};
 use crate::model::{Fit, Inventory, Operator, Pool, Requirement, Role, Workload, keys};
 use crate::rules::Advice;
 use crate::schedule::{Additions, Cluster, Pod, Pods};
+use crate::workspace::FileKind;
 
 /// The pods that each leads to, by its path.
 pub type Origins<'a> = BTreeMap<String, Vec<&'a Workload>>;
@@ -37,6 +38,8 @@ pub fn origins_of(project: &Project) -> Origins<'_> {
                 .extend(unit.workloads.iter());
         }
     }
+    // A command in a guide shows how to deploy, and belongs to no cluster.
+    origins.retain(|path, _| FileKind::of_name(path.as_ref()) != Some(FileKind::Markdown));
     origins
 }
 

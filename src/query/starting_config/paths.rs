@@ -3,10 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::clusters::Clusters;
-use super::names::{cloud_in, cluster_name_in, holders_of, is_within};
+use super::names::{
+    cloud_in, cluster_name_in, holders_of, is_cluster_folder, is_retired, is_within,
+};
 use super::origins::{Origins, affinity_to, has_placement};
 use super::sources::is_example;
+use crate::deploy::Project;
 use crate::model::{Inventory, Workload};
+use crate::workspace::FileKind;
+
+/// A Terraform root may be the whole repository, which as a path would claim everything.
+const TOP: &str = ".";
 
 /// What the path of an origin and its pods say. Clusters are known by their positions.
 struct Claim<'a> {
@@ -19,14 +26,69 @@ struct Claim<'a> {
 }
 
 #[derive(Default)]
-pub struct Assignment {
-    pub paths: Vec<(usize, String)>,
+struct Assignment {
+    paths: Vec<(usize, String)>,
     /// Those that select nodes and go to no cluster.
-    pub left: BTreeSet<String>,
+    left: BTreeSet<String>,
 }
 
 /// `inventories` has those of each cluster, in order.
-pub fn assign(
+pub fn add_paths(
+    clusters: &mut Clusters,
+    mut origins: Origins<'_>,
+    inventories: &[Vec<Inventory>],
+    project: &Project,
+) {
+    if !clusters.are_several() {
+        origins.retain(|path, _| clusters.home_of(path).is_some());
+    }
+    for path in paths_without_pods(clusters, project) {
+        origins.entry(path).or_default();
+    }
+    let assignment = assign(&origins, clusters, inventories);
+    for (owner, path) in assignment.paths {
+        clusters.all[owner].paths.insert(path);
+    }
+    clusters.left_paths = assignment.left;
+    // With no paths, a cluster would get everything.
+    for cluster in clusters.all.iter_mut().filter(|each| each.paths.is_empty()) {
+        let own = cluster.inventory.iter().find(|path| *path != TOP);
+        cluster.paths.extend(own.cloned());
+    }
+}
+
+/// What belongs to a cluster, though no workload starts from there.
+fn paths_without_pods(clusters: &Clusters, project: &Project) -> BTreeSet<String> {
+    let mut paths = BTreeSet::new();
+    for cluster in &clusters.all {
+        if cluster.is_described() {
+            let sources = cluster.inventory.iter().chain(&cluster.unread);
+            paths.extend(
+                sources
+                    .filter(|path| *path != TOP && !path.contains(".tfvars"))
+                    .cloned(),
+            );
+        }
+    }
+    // Values that say nothing about placement today may do so tomorrow.
+    for file in &project.setup.inputs.files {
+        let folder = file.parent().filter(|folder| is_cluster_folder(folder));
+        if let Some(folder) = folder.filter(|_| FileKind::of_name(file) == Some(FileKind::Data)) {
+            paths.insert(project.workspace.name_of(folder));
+        }
+    }
+    // A deployer may send a folder to another cluster than its own, and then that folder's path decides.
+    let deployed = project.entry_points.iter().flat_map(|each| &each.deployed);
+    let folders = deployed
+        .filter_map(|path| path.parent())
+        .map(|folder| project.workspace.name_of(folder))
+        .filter(|folder| cluster_name_in(folder).is_some());
+    paths.extend(folders);
+    paths.retain(|path| !clusters.owners(path).is_empty());
+    paths
+}
+
+fn assign(
     origins: &Origins<'_>,
     clusters: &Clusters,
     inventories: &[Vec<Inventory>],
@@ -49,7 +111,7 @@ impl<'a> Claim<'a> {
     ) -> Self {
         let owners = clusters.owners(path);
         let mut scores = BTreeMap::new();
-        let may_guess = owners.is_empty() && !is_example(path);
+        let may_guess = owners.is_empty() && !is_example(path) && !is_retired(path);
         let alike = clusters.most_alike(path);
         for (position, own) in inventories.iter().enumerate().filter(|_| may_guess) {
             let is_possible = (alike.contains(&position) || cluster_name_in(path).is_none())

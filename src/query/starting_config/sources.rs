@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::names::{cluster_name_in, words_of};
+use super::names::{cluster_name_in, is_retired, trial_folder_in, words_of};
 use super::terraform;
 use crate::deploy::Project;
 use crate::diagnostic::{SkipReason, Skipped, TextSkip};
@@ -33,7 +33,7 @@ pub struct Sources {
     pub additions: BTreeSet<String>,
     /// Charts that make pools, where there are several. Nothing in a chart says which cluster it is for.
     pub charts: BTreeSet<String>,
-    /// Other templates of pools, which only some script fills in.
+    /// Other templates of Karpenter's pools, which only some script fills in.
     pub templates: BTreeSet<String>,
 }
 
@@ -89,6 +89,28 @@ impl Sources {
         sources.leave_out_test_clusters();
         sources.prefer(native_inventories(project));
         sources
+    }
+
+    /// Takes out the additions that are kept for the record or for a trial, unless something deploys them.
+    pub fn take_retired(&mut self, project: &Project) -> BTreeSet<String> {
+        let is_unused = |file: &String| {
+            let trial = trial_folder_in(file);
+            let mut homes = self
+                .clusters
+                .iter()
+                .map(|own| trial_folder_in(own.first_file()));
+            let is_stray_trial = trial.is_some() && !homes.any(|home| home == trial);
+            (is_retired(file) || is_stray_trial)
+                && !project.is_deployed(&project.workspace.absolute(Path::new(file)))
+        };
+        let mut retired: BTreeSet<String> = self.additions.extract_if(.., is_unused).collect();
+        if !self.clusters.iter().all(|own| is_retired(own.first_file())) {
+            let clusters = self
+                .clusters
+                .extract_if(.., |own| is_retired(own.first_file()));
+            retired.extend(clusters.flat_map(|own| own.files));
+        }
+        retired
     }
 
     /// Beside a real cluster, one of kind's is for trying things out.
@@ -149,10 +171,16 @@ fn templates_of_pools(project: &Project) -> BTreeSet<String> {
         let Ok(file) = workspace.read(&workspace.absolute(skipped.file.as_ref())) else {
             continue;
         };
-        let makes_pool =
-            named_kinds(&file.text).any(|kind| setup.options.pool_sources.has_kind(kind));
+        // A template of another tool's pools describes a whole cluster, and so is no part of this one.
+        let makes_pool = file.text.contains("karpenter.")
+            && named_kinds(&file.text).any(|kind| setup.options.pool_sources.has_kind(kind));
         let is_sample = file.name.ends_with(".example") || file.name.ends_with(".sample");
-        if makes_pool && !is_sample && !project.is_fixture(file.id) && !is_example(&file.name) {
+        if makes_pool
+            && !is_sample
+            && !is_retired(&file.name)
+            && !project.is_fixture(file.id)
+            && !is_example(&file.name)
+        {
             templates.insert(file.name.clone());
         }
     }

@@ -18,6 +18,15 @@ const OTHER_PURPOSES: [&str; 7] = [
 pub fn regroup(mut described: Vec<Described>, project: &Project) -> Vec<Described> {
     let terraform = Terraform::new(&project.workspace, &project.setup.options);
     described.extend(roots_without_pools(&described, &terraform, project));
+    described.retain(|own| root_of(own, project).is_none_or(|root| !is_fixture(root, project)));
+    // A module that nothing calls stands for a cluster only where nothing better does.
+    let is_uncalled =
+        |own: &Described| own.family == ClusterFamily::Terraform && is_module(own.first_file());
+    let is_called_root =
+        |own: &Described| own.family == ClusterFamily::Terraform && !is_uncalled(own);
+    if described.iter().any(is_called_root) {
+        described.retain(|own| !is_uncalled(own));
+    }
     let mut all = Vec::new();
     for own in join_roots_of_pools(described, &terraform, project) {
         all.extend(for_each_variable_file(own, &terraform, project));
@@ -35,15 +44,11 @@ fn roots_without_pools(
     for root in terraform.roots(&project.setup.inputs.files) {
         let folder = project.workspace.name_of(&root.folder);
         let is_known = described.iter().any(|own| own.files.contains(&folder));
-        let is_module = folder.split('/').any(|part| part.ends_with("modules"));
-        let is_fixture = |path: &PathBuf| {
-            let file = project.workspace.read(path);
-            file.is_ok_and(|file| project.is_fixture(file.id))
+        let is_in_earnest = !is_module(&folder) && !is_example(&folder);
+        let makes_cluster = || {
+            !terraform.cluster_files(&root.folder).is_empty()
+                || terraform.passes_on_pools(&root.folder)
         };
-        let is_in_earnest =
-            !is_module && !is_example(&folder) && !root.files.iter().any(is_fixture);
-        let makes_cluster =
-            || terraform.makes_cluster(&root.folder) || terraform.passes_on_pools(&root.folder);
         if !is_known && is_in_earnest && makes_cluster() {
             found.push(Described {
                 name: None,
@@ -55,6 +60,20 @@ fn roots_without_pools(
         }
     }
     found
+}
+
+fn is_module(folder: &str) -> bool {
+    folder
+        .rsplit('/')
+        .skip(1)
+        .any(|holder| holder.ends_with("modules"))
+}
+
+fn is_fixture(root: &Path, project: &Project) -> bool {
+    let workspace = &project.workspace;
+    let files = workspace.list(&workspace.absolute(root));
+    let first = files.iter().find_map(|path| workspace.cached(path));
+    first.is_some_and(|file| project.is_fixture(file.id))
 }
 
 fn root_of<'a>(described: &'a Described, project: &Project) -> Option<&'a Path> {
@@ -74,8 +93,11 @@ fn join_roots_of_pools(
     let only_adds = |own: &Described| {
         let root = root_of(own, project);
         let has_pools = || declared(None, &own.files, project).is_ok();
-        root.is_some_and(|root| !terraform.makes_cluster(&project.workspace.absolute(root)))
-            && has_pools()
+        root.is_some_and(|root| {
+            terraform
+                .cluster_files(&project.workspace.absolute(root))
+                .is_empty()
+        }) && has_pools()
     };
     let (adding, mut making): (Vec<_>, Vec<_>) = described.into_iter().partition(only_adds);
     let mut alone = Vec::new();
@@ -87,7 +109,7 @@ fn join_roots_of_pools(
                 .is_some_and(|(root, parent)| root.starts_with(parent))
         });
         match (neighbours.next(), neighbours.next()) {
-            (Some(only), None) if is_same_environment(only, &own) => {
+            (Some(only), None) if may_be_one_cluster(only, &own) => {
                 only.files.extend(own.files);
                 only.platform = only.platform.or(own.platform);
             }
@@ -99,8 +121,10 @@ fn join_roots_of_pools(
     making
 }
 
-fn is_same_environment(one: &Described, other: &Described) -> bool {
-    one.name_in_path().map(words_of) == other.name_in_path().map(words_of)
+fn may_be_one_cluster(one: &Described, other: &Described) -> bool {
+    let platforms = one.platform.zip(other.platform);
+    platforms.is_none_or(|(one, other)| one == other)
+        && one.name_in_path().map(words_of) == other.name_in_path().map(words_of)
 }
 
 /// Each `.tfvars` file that changes the pools stands for a cluster of its own, with the others of its environment.
@@ -165,20 +189,4 @@ fn outline_of_pools(described: &Described, project: &Project) -> Option<BTreeSet
     let inventories = declared(None, &described.inventory(), project).ok()?;
     let pools = inventories.iter().flat_map(|each| &each.pools);
     Some(pools.map(outline).collect())
-}
-
-/// Whether a Terragrunt file lies in one of these folders or names it, so that the defaults of its variables may not hold.
-pub fn is_run_by_terragrunt(inventory: &BTreeSet<String>, project: &Project) -> bool {
-    let files = project.setup.inputs.files.iter();
-    let units = files.filter(|path| path.extension().is_some_and(|own| own == "hcl"));
-    let mut units = units.filter_map(|path| project.workspace.read(path).ok());
-    units.any(|unit| {
-        let runs = |root: &String| {
-            let is_source = |line: &str| {
-                line.contains("source") && line.contains(&format!("/{}", last_part(root)))
-            };
-            unit.name == format!("{root}/terragrunt.hcl") || unit.text.lines().any(is_source)
-        };
-        unit.text.contains("inputs") && inventory.iter().any(runs)
-    })
 }

@@ -2,6 +2,7 @@
 
 use super::cluster::{Cluster, Doubt};
 use super::clusters::Clusters;
+use super::doubts::UnreadTool;
 use super::renders::{Obstacle, Render};
 use crate::syntax::scalar::written;
 
@@ -9,8 +10,16 @@ const HEADER: &str = "# `taintlint schema config` describes every key.\nversion:
 const FOOTER: &str = "\n# exclude: [vendor]\n# rules:\n#   unused-toleration: \"off\"\n";
 const SAVE_NODES: &str = "Save `kubectl get nodes -o yaml` to a file, and name it here.";
 
-pub fn config_text(clusters: Option<&Clusters>, renders: &[Render]) -> String {
+pub fn config_text(
+    clusters: Option<&Clusters>,
+    renders: &[Render],
+    tools: &[UnreadTool],
+) -> String {
     let mut text = HEADER.to_owned();
+    text.extend(tools.iter().map(|tool| match tool {
+        UnreadTool::Terragrunt => "# Terragrunt's units are not read, so the clusters that they make may be missing here.\n",
+        UnreadTool::PulumiStacks => "# The settings of Pulumi's stacks are not read, so one program counts as one cluster.\n",
+    }));
     text += &match clusters {
         None => "# Each folder is judged against the nearest cluster-taints.yaml.\n".to_owned(),
         Some(own) => all_clusters(own, renders),
@@ -33,6 +42,12 @@ fn all_clusters(clusters: &Clusters, renders: &[Render]) -> String {
         text += &format!(
             "# These files may make pools, but their cluster is unclear. Add each to its cluster's inventory: {}\n",
             list(&clusters.left_pools)
+        );
+    }
+    if !clusters.retired_pools.is_empty() {
+        text += &format!(
+            "# These files have pools that seem to be out of use, and are left out: {}\n",
+            list(&clusters.retired_pools)
         );
     }
     if let Some(rest) = clusters.all.iter().find(|each| each.takes_the_rest()) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::archive::{self, MAX_NESTING, is_archive};
 use super::values;
-use crate::diagnostic::{Origin, SourceFile, Str};
+use crate::diagnostic::{Origin, SourceFile, Span, Str};
 use crate::syntax::{Map, Node, Region, yaml};
 use crate::workspace::{Workspace, paths};
 
@@ -68,6 +68,14 @@ fn parse(file: &SourceFile) -> Option<Node> {
 
 pub fn parse_file(path: &Path, workspace: &Workspace) -> Option<Node> {
     parse(&*workspace.read(path).ok()?)
+}
+
+/// Where the chart lists its dependencies. One of API version 1 has a file for that.
+pub fn dependency_list(folder: &Path, workspace: &Workspace) -> Option<Span> {
+    ["Chart.yaml", "requirements.yaml"].iter().find_map(|name| {
+        let tree = parse_file(&folder.join(name), workspace)?;
+        Some(tree.entry("dependencies")?.key_span)
+    })
 }
 
 pub fn is_library_chart(folder: &Path, workspace: &Workspace) -> bool {

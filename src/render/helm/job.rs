@@ -67,7 +67,7 @@ impl HelmJob {
 
     /// Its own values under the user's, if the chart hands values to others, as a wrapper of a public chart does.
     pub fn values_of_wrapper(&self, workspace: &Workspace) -> Option<Node> {
-        chart::parse_file(&self.chart.join("Chart.yaml"), workspace)?.get("dependencies")?;
+        chart::dependency_list(&self.chart, workspace)?;
         let own =
             chart::parse_file(&self.chart.join("values.yaml"), workspace).filter(Node::is_map)?;
         let layers = self.layers(workspace);
@@ -294,10 +294,8 @@ impl Renderer for HelmJob {
         };
         if let ProcessError::Failed(errors) = &mut error {
             if let Some((_, names)) = errors.split_once("missing in charts/ directory: ") {
-                let tree = chart::parse_file(&description, workspace);
-                let list = tree.as_ref().and_then(|tree| tree.entry("dependencies"));
                 return Failure::new(
-                    list.map_or(span, |entry| entry.key_span),
+                    chart::dependency_list(&self.chart, workspace).unwrap_or(span),
                     format!("charts/ lacks {}", names.lines().next().unwrap_or_default()),
                     format!("pass --fetch, or run `helm dependency build {folder}` first"),
                 )
