@@ -36,6 +36,19 @@ pub fn run(console: &Console) -> Result<Status, Stop> {
         project = try_out(&config.text())?;
     }
     console.remark(|out| writeln!(out, "Wrote {name}. Read it, then run `taintlint`."));
+    if let Some(title) = config.unplaced_workloads().first() {
+        let title = title.replace(char::is_control, " ");
+        console.remark(|out| {
+            writeln!(
+                out,
+                "No pool admits {title}, so its inventory is marked as partial."
+            )?;
+            writeln!(
+                out,
+                "If no pool is missing, `taintlint --whole` shows the mistake."
+            )
+        });
+    }
     let summary = Summary {
         skipped: Vec::new(),
         ..Summary::of(&project)

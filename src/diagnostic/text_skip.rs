@@ -21,6 +21,8 @@ pub enum TextSkip {
     InConfigMap,
     /// A workload or a pool stands inside an object or a document of another kind.
     WrappedObject,
+    /// A block of Terraform's deploys pods in a way that is not followed, as a remote module does.
+    UnfollowedBlock,
     NoKind,
     NoApiVersion,
     /// A pipe that holds nothing to check.
@@ -47,6 +49,7 @@ impl TextSkip {
                 | Self::Cue
                 | Self::UnusualLineEnds
                 | Self::WrappedObject
+                | Self::UnfollowedBlock
                 | Self::NoGroup { .. }
                 | Self::UnknownKind { .. }
         )

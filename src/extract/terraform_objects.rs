@@ -63,7 +63,13 @@ pub fn is_object_type(resource_type: &str) -> bool {
 
 /// Whether a file is worth parsing for these.
 pub fn mentions_objects(text: &str) -> bool {
-    text.contains("eks-blueprints-addons")
+    const OTHERS: [&str; 4] = [
+        "eks-blueprints-addons",
+        "\"argocd_application",
+        "\"helm_template\"",
+        "node_selector",
+    ];
+    OTHERS.iter().any(|word| text.contains(word))
         || text
             .split("resource \"")
             .skip(1)

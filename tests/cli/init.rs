@@ -561,3 +561,28 @@ fn a_root_at_the_top_does_not_claim_the_folders_of_its_other_clusters() {
     );
     assert_eq!(repo.findings(&[]), NOTHING);
 }
+
+#[test]
+fn a_mistake_that_may_be_a_missing_pool_is_pointed_out() {
+    let repo = Repo::new(&[
+        ("infra/main.tf", &eks_root("shop")),
+        ("a.yaml", &of_team("billing")),
+    ]);
+    let said = repo.run(&["init"]).succeeded().stderr;
+    assert!(said.contains("No pool admits Pod a"), "{said}");
+    assert_eq!(repo.findings(&["--whole"]), ["unschedulable a.yaml:5"]);
+}
+
+#[test]
+fn a_root_whose_folder_has_files_of_several_clusters_is_named_by_a_pattern() {
+    let release = "resource \"helm_release\" \"a\" {\n  name = \"a\"\n  chart = \"a\"\n  values = [\"nodeSelector: {team: shop}\"]\n}\n";
+    let repo = Repo::new(&[
+        ("infra/prod/main.tf", &eks_root("shop")),
+        ("infra/dev/main.tf", &eks_root("data")),
+        ("addons/agent.tf", release),
+        ("addons/dev/a.yaml", &pod("a", "")),
+    ]);
+    assert_eq!(init(&repo)[6], "paths: [\"addons/*.tf\", infra/prod]");
+    repo.write("addons/agent.tf", release.replace("shop", "data"));
+    assert_eq!(clusters_with_findings(&repo), ["addons/agent.tf prod"]);
+}

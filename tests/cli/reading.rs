@@ -538,3 +538,19 @@ fn a_broken_object_of_another_group_is_no_parse_error() {
         1
     );
 }
+
+#[test]
+fn pods_that_terraform_deploys_by_other_means_are_named() {
+    let is_named = |block: &str| {
+        let run = Repo::new(&[("main.tf", block)]).run(&[]);
+        (run.stdout + &run.stderr).contains("main.tf deploys pods through")
+    };
+    let module = |input: &str| {
+        format!("module \"a\" {{\n  source = \"acme/agent/kubernetes\"\n  {input}\n}}\n")
+    };
+    assert!(is_named("resource \"argocd_application\" \"a\" {\n}\n"));
+    assert!(is_named("data \"helm_template\" \"a\" {\n}\n"));
+    assert!(is_named(&module("node_selector = { pool = \"web\" }")));
+    assert!(is_named(&module("tolerations = [{ key = \"a\" }]")));
+    assert!(!is_named(&module("# tolerations = [{ key = \"a\" }]")));
+}

@@ -20,6 +20,8 @@ use crate::model::{ClusterFamily, ClusterId};
 use crate::syntax::hcl::Instances;
 use crate::syntax::{Map, Node};
 
+const POD_WORDS: [&str; 3] = ["olerations", "node_selector", "odeSelector"];
+
 pub fn module_source(block: &Block) -> Option<&str> {
     if block.ident.as_str() != "module" {
         return None;
@@ -85,6 +87,22 @@ pub fn is_read(block: &Block, is_inventory: bool) -> bool {
         None | Some(RemoteModule::Harmless) => false,
         Some(RemoteModule::Unknown) => is_inventory,
         Some(_) => true,
+    }
+}
+
+/// Whether the block deploys pods that no reader follows. `text` is that of its file.
+pub fn hides_pods(block: &Block, text: &str) -> bool {
+    let kind = block.labels.first().map_or("", |label| label.as_str());
+    let has_placement = || {
+        let own = block.span().and_then(|span| text.get(span));
+        let lines = own.unwrap_or_default().lines().map(str::trim_start);
+        let mut code = lines.filter(|line| !line.starts_with(['#', '/']));
+        code.any(|line| POD_WORDS.iter().any(|word| line.contains(word)))
+    };
+    match block.ident.as_str() {
+        "resource" => kind.starts_with("argocd_application"),
+        "data" => kind == "helm_template",
+        _ => remote_module(block).is_some() && !is_read(block, false) && has_placement(),
     }
 }
 

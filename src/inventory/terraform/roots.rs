@@ -10,8 +10,8 @@ use hcl_edit::Span as _;
 use hcl_edit::structure::{Block, Body};
 
 use super::blocks::{
-    declares_cluster, declares_pools, is_read, label_of, module_source, note_provisioners,
-    note_unknown_count, read_block, resource_type,
+    declares_cluster, declares_pools, hides_pods, is_read, label_of, module_source,
+    note_provisioners, note_unknown_count, read_block, resource_type,
 };
 use super::exports::export_of;
 use super::file_access::{LoadedFiles, ModuleAccess};
@@ -273,6 +273,11 @@ impl Evaluation<'_> {
                 reader.context.is_editable = false;
                 reader.checked = mem::take(&mut self.checked);
                 check_leftovers(&mut reader);
+                let mut blocks = body.iter().flat_map(Body::blocks);
+                if !self.terraform.is_inventory && blocks.any(|block| hides_pods(block, &file.text))
+                {
+                    reader.skip(TextSkip::UnfollowedBlock);
+                }
                 self.checked = reader.checked;
                 self.extracted.merge(reader.extracted);
             }

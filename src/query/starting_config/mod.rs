@@ -63,6 +63,17 @@ impl StartingConfig {
         text::config_text(self.clusters.as_ref(), &self.renders, &self.unread_tools)
     }
 
+    /// The titles of the workloads for whose sake an inventory is partial. Each may as well have a mistake.
+    pub fn unplaced_workloads(&self) -> Vec<&str> {
+        let mut titles = Vec::new();
+        for cluster in self.clusters.iter().flat_map(|own| &own.all) {
+            if let Some(Doubt::Unplaced(title)) = &cluster.doubt {
+                titles.push(title.as_str());
+            }
+        }
+        titles
+    }
+
     /// Takes back what would be an error only because the config is a guess. `trial` was loaded with it.
     pub fn revise(&mut self, trial: &Project) {
         for (unit, _) in &trial.failed_renders {

@@ -47,13 +47,22 @@ pub fn add_paths(
     }
     let assignment = assign(&origins, clusters, inventories);
     for (owner, path) in assignment.paths {
-        clusters.all[owner].paths.insert(path);
+        clusters.all[owner].paths.insert(with_whole_root(path));
     }
     clusters.left_paths = assignment.left;
     // With no paths, a cluster would get everything.
     for cluster in clusters.all.iter_mut().filter(|each| each.paths.is_empty()) {
         let own = cluster.inventory.iter().find(|path| *path != TOP);
         cluster.paths.extend(own.cloned());
+    }
+}
+
+/// A Terraform root is known by its first file, which may be renamed.
+fn with_whole_root(path: String) -> String {
+    match path.rsplit_once('/') {
+        _ if !path.ends_with(".tf") => path,
+        Some((folder, _)) => format!("{folder}/*.tf"),
+        None => "/*.tf".to_owned(),
     }
 }
 

@@ -164,7 +164,7 @@ fn charts_of_pools(project: &Project) -> BTreeSet<String> {
 }
 
 fn templates_of_pools(project: &Project) -> BTreeSet<String> {
-    let (setup, workspace) = (&project.setup, &project.workspace);
+    let workspace = &project.workspace;
     let is_template = |skipped: &&Skipped| skipped.reason == SkipReason::Text(TextSkip::Template);
     let mut templates = BTreeSet::new();
     for skipped in project.skipped.iter().filter(is_template) {
@@ -173,7 +173,7 @@ fn templates_of_pools(project: &Project) -> BTreeSet<String> {
         };
         // A template of another tool's pools describes a whole cluster, and so is no part of this one.
         let makes_pool = file.text.contains("karpenter.")
-            && named_kinds(&file.text).any(|kind| setup.options.pool_sources.has_kind(kind));
+            && named_kinds(&file.text).any(|kind| matches!(kind, "NodePool" | "Provisioner"));
         let is_sample = file.name.ends_with(".example") || file.name.ends_with(".sample");
         if makes_pool
             && !is_sample

@@ -77,7 +77,7 @@ fn only_cluster(cluster: &Cluster) -> String {
     match &cluster.doubt {
         Some(doubt) => format!("{inventory}{}\n", partial(doubt)),
         None => format!(
-            "# Add any file that is missing. These are the whole cluster, unless the summary says why not.\n{inventory}"
+            "# A pod that fits none of these pools is an error, so add any file with more of them.\n{inventory}"
         ),
     }
 }
@@ -134,7 +134,7 @@ fn partial(doubt: &Doubt) -> String {
         Doubt::Template(file) => format!("the inventory has the pools of {}", written(file)),
         Doubt::OtherInputs => "a .tfvars file in the inventory has Terragrunt's inputs".to_owned(),
         Doubt::Unplaced(title) => format!(
-            "you know why no pool admits `{}`",
+            "you know whether a pool is missing or `{}` has a mistake; --whole shows it",
             title.replace(char::is_control, " ")
         ),
     };

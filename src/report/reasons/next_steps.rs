@@ -44,6 +44,9 @@ impl SkipReason {
             Self::Render(RenderSkip::Jsonnet) | Self::Text(TextSkip::Jsonnet) => {
                 "pipe `jsonnet -y FILE` to `taintlint -`"
             }
+            Self::Text(TextSkip::UnknownKind { .. }) => {
+                "add the row that the summary prints under `workloads` in the config"
+            }
             Self::Text(TextSkip::Cue) => "pipe `cue export --out yaml` to `taintlint -`",
             Self::Text(TextSkip::YttTemplate) => "pipe `ytt -f FOLDER` to `taintlint -`",
             Self::Render(RenderSkip::HelmfileUnread) => "pipe `helmfile template` to `taintlint -`",

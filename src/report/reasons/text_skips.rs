@@ -19,6 +19,7 @@ impl fmt::Display for TextSkip {
             Self::UnreadPlacement => "has tolerations, taints or a `kubectl taint` in text that could not be parsed",
             Self::InConfigMap => "has tolerations or taints inside a ConfigMap or a Secret, whose data is not read",
             Self::WrappedObject => "has a workload or a pool inside another object, where only spelling is checked",
+            Self::UnfollowedBlock => "deploys pods through a remote module, `argocd_application` or `helm_template`, where only spelling is checked",
             Self::NoKind => "has an object whose `kind` is missing or unknown",
             Self::NoApiVersion => "has a workload with no `apiVersion`",
             Self::NothingPiped => "holds no manifest and no command",
