@@ -78,6 +78,7 @@ lifted-by-controllers:
     - "*/cloud-provider-vsphere"
     - "*/cloud-provider-vsphere/cpi/release/manager"
   node.cilium.io/agent-not-ready: ["*cilium/operator*", "*cilium-operator"]
+  karpenter.sh/unregistered: ["*karpenter/controller"]
   cni.istio.io/not-ready: ["*istio/pilot", "*istio-release/pilot", "*istio.io/release/pilot"]
 
 # Start-up taints that are lifted from outside the cluster, once another one has been.

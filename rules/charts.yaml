@@ -1920,6 +1920,7 @@
     affinity: [affinity]
     defaults: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: karpenter.sh/nodepool, operator: DoesNotExist}]}]}}}, nodeSelector: {kubernetes.io/os: linux}, tolerations: [{key: CriticalAddonsOnly, operator: Exists}]}
     kept: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: karpenter.sh/nodepool, operator: DoesNotExist}]}]}}}, nodeSelector: {kubernetes.io/os: linux}}
+    services: [{readies-all-nodes: karpenter.sh/unregistered}]
 
 - name: keda
   repositories: ["https://kedacore.github.io/charts", "oci://ghcr.io/home-operations/charts-mirror"]

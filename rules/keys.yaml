@@ -95,6 +95,10 @@ platform-labels:
   - lke.linode.com/*
   - k8s.scaleway.com/*
   - worker.gardener.cloud/*
+  - "*.hetzner.cloud/*"
+  - hcloud/*
+  - k3s_upgrade
+  - "*.oraclecloud.com/*"
 
 # Of those, the ones that a node has with some value whether or not its pool lists them.
 labels-of-every-node:
@@ -228,7 +232,6 @@ node-group-keys:
   - spotinst.io/*
   - provisioner.cast.ai/*
   - rke.cattle.io/rke-machine-pool-name
-  
   - worker.gardener.cloud/pool
   - machine-controller/owned-by
   - cluster.x-k8s.io/machine
@@ -237,6 +240,28 @@ node-group-keys:
   - cluster-autoscaler.kubernetes.io/*
   - "*ClusterAutoscaler"
 
+# Besides `pool-name-labels`: the labels whose value names a node's group, the most telling first.
+group-name-labels:
+  ["*/node-pool", "*/nodepool", "*/nodegroup", "*/node-group", "*/pool-name", "*/worker-pool-name", "*-node-pool",
+   "*/rke-machine-pool-name", worker.gardener.cloud/pool, "*/pool-id", "*/node-pool-id"]
+
+# Labels that a node's replacement may not have, or have with another value.
+labels-of-one-node:
+  [kubernetes.io/hostname, "*/hostname", "*/instance-id", "*.internal_addr", "*/internal-ip", "*/external-ip", "*/node-id", "*/node",
+   "*-uuid", "*/uid", "*/owned-by", "*/machine", "*-version", "*/version", "*-image", "*/image-id", "*LaunchTemplate*", "*-hash",
+   "*fault-domain", "*/cloud-provider-aws", topology.*, "*/gfd.timestamp", "*/system-os_release.*",
+   feature.node.kubernetes.io/cpu-*, feature.node.kubernetes.io/kernel-*,
+   "*/host-id", plan.upgrade.cattle.io/*, karpenter.sh/initialized, karpenter.sh/registered, k8slens-edit-resource-version]
+
+# The names of nodes that show that the cluster makes pools of any shape by itself: GKE's Autopilot and auto-provisioning.
+auto-provisioned-nodes: [gk3-*, "*-nap-*"]
+
+# The names of groups in Cluster Autoscaler's status. The first group of the pattern is the name of the pool.
+autoscaler-groups:
+  - "^eks-(.+)-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
+  - "^eksctl-.+-nodegroup-(.+)-NodeGroup-[0-9A-Za-z]+$"
+  - "^aks-([0-9a-z]+)-[0-9]+-vmss$"
+  - "^(gke-.+)-[0-9a-f]{8}-grp$"
 
 # A label or a taint with such a word is about a device, which one pod of a release may need and the others not.
 hardware-words: ["*gpu*", "*nvidia*", "*accelerator*", "*neuron*", "*feature.node.kubernetes.io*"]

@@ -310,5 +310,4 @@ node-makers:
   - ContainerCluster
   - ManagedCluster
   - FargateProfile
-  - NodeFeatureRule
   - Shoot

@@ -20,6 +20,7 @@ mod render;
 mod report;
 mod rules;
 mod scheduler;
+mod snapshot;
 mod syntax;
 mod tools;
 

@@ -167,3 +167,70 @@ pub fn thousand_manifests(folder: &Path, is_all_workloads: bool) -> io::Result<P
     fs::write(folder.join("cluster-taints.yaml"), pools)?;
     Ok(path(33))
 }
+
+/// The pages of an API server, with a `kubectl` that prints them. Each Deployment has five pods.
+#[cfg(unix)]
+pub fn api_pages(folder: &Path, nodes: usize, pods: usize) -> io::Result<()> {
+    const PAGE: usize = 500;
+    let metadata = |name: String, kind: &str, owner: String| json!({"name": name, "namespace": "apps", "ownerReferences": [{"kind": kind, "name": owner}]});
+    let spec = |app: usize| {
+        let variables: Vec<Value> = (0..40)
+            .map(|number| json!({"name": format!("SETTING_{number}"), "value": "x".repeat(60)}))
+            .collect();
+        json!({"nodeSelector": {"pool": format!("pool-{}", app % 500)}, "containers": [{"name": "app", "env": variables, "resources": {"requests": {"cpu": "1"}}}]})
+    };
+    let controller = |app: usize, metadata: Value| json!({"metadata": metadata, "spec": {"replicas": 5, "template": {"spec": spec(app)}}});
+    let lists: [(&str, usize, &dyn Fn(usize) -> Value); 4] = [
+        ("nodes", nodes, &node),
+        ("deployments", pods / 5, &|app| {
+            controller(
+                app,
+                json!({"name": format!("app-{app}"), "namespace": "apps"}),
+            )
+        }),
+        ("replicasets", pods / 5, &|app| {
+            controller(
+                app,
+                metadata(format!("app-{app}-1"), "Deployment", format!("app-{app}")),
+            )
+        }),
+        (
+            "pods",
+            pods,
+            &|pod| json!({"metadata": metadata(format!("pod-{pod}"), "ReplicaSet", format!("app-{}-1", pod / 5)), "spec": spec(pod / 5)}),
+        ),
+    ];
+    fs::create_dir_all(folder)?;
+    let token = |start: usize, count: usize| {
+        if start == 0 || start >= count {
+            String::new()
+        } else {
+            start.to_string()
+        }
+    };
+    for (plural, count, make) in lists {
+        for start in (0..count).step_by(PAGE) {
+            let page = json!({"metadata": {"continue": token(start + PAGE, count)}, "items": (start..count.min(start + PAGE)).map(make).collect::<Vec<_>>()});
+            fs::write(
+                folder.join(format!(
+                    "{plural}?limit={PAGE}&continue={}",
+                    token(start, count)
+                )),
+                page.to_string(),
+            )?;
+        }
+    }
+    fs::write(
+        folder.join("apis"),
+        json!({"groups": [{"name": "apps", "preferredVersion": {"groupVersion": "apps/v1"}}]})
+            .to_string(),
+    )?;
+    fs::write(
+        folder.join("kubectl"),
+        "#!/bin/sh\n/bin/cat \"${3##*/}\" || { echo '(NotFound)' >&2; exit 1; }\n",
+    )?;
+    fs::set_permissions(
+        folder.join("kubectl"),
+        std::os::unix::fs::PermissionsExt::from_mode(0o755),
+    )
+}

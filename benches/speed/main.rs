@@ -126,6 +126,31 @@ fn scaling(scratch: &Path) -> io::Result<()> {
     Ok(())
 }
 
+#[cfg(unix)]
+fn live(scratch: &Path) -> io::Result<()> {
+    let (small, large) = (scratch.join("small-api"), scratch.join("large-api"));
+    generate::api_pages(&small, 500, 5_000)?;
+    generate::api_pages(&large, 5_000, 50_000)?;
+    let write: &[&str] = &["env", "PATH=.", TAINTLINT, "inventory", "--live"];
+    let [small, large] = measure(3, [(&small, write), (&large, write)])?;
+    print_growth(
+        "`inventory --live` on 5,000 nodes and 50,000 pods",
+        &small,
+        &large,
+    );
+    Ok(())
+}
+
+fn print_growth(title: &str, small: &Cost, large: &Cost) {
+    println!(
+        "{title}: {:.0} ms of CPU, against {:.0} ms for a tenth: {:.1} times; peak {:.0} MiB",
+        large.cpu_milliseconds,
+        small.cpu_milliseconds,
+        large.cpu_milliseconds / small.cpu_milliseconds,
+        large.peak_mebibytes
+    );
+}
+
 /// Compares an input with one that has a tenth of its findings, expressions or cells.
 fn growth(title: &str, inputs: [stress::Files; 2], arguments: &[&str]) -> io::Result<()> {
     let folders = [tempfile::tempdir()?, tempfile::tempdir()?];
@@ -139,13 +164,7 @@ fn growth(title: &str, inputs: [stress::Files; 2], arguments: &[&str]) -> io::Re
         5,
         folders.each_ref().map(|folder| (folder.path(), &words[..])),
     )?;
-    println!(
-        "{title}: {:.0} ms of CPU, against {:.0} ms for a tenth: {:.1} times; peak {:.0} MiB",
-        large.cpu_milliseconds,
-        small.cpu_milliseconds,
-        large.cpu_milliseconds / small.cpu_milliseconds,
-        large.peak_mebibytes
-    );
+    print_growth(title, &small, &large);
     Ok(())
 }
 
@@ -212,6 +231,8 @@ fn main() -> io::Result<()> {
     generate::repository(&scratch.path().join("repository"))?;
     against_ripgrep("a generated repository", &scratch.path().join("repository"))?;
     scaling(scratch.path())?;
+    #[cfg(unix)]
+    live(scratch.path())?;
     stress_inputs()?;
     edits()?;
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/example");

@@ -8,6 +8,7 @@ use crate::files::{GitError, Workspace, WriteError};
 use crate::lint::BaselineError;
 use crate::project::LoadError;
 use crate::query::QueryError;
+use crate::snapshot::KubectlError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -19,6 +20,20 @@ pub enum Error {
     Baseline(#[from] BaselineError),
     #[error(transparent)]
     Git(#[from] GitError),
+    #[error(transparent)]
+    Kubectl(#[from] KubectlError),
+    #[error(
+        "--check compares the declared inventory with a cluster; name a dump of its nodes, or pass --live"
+    )]
+    NothingToCheck,
+    #[error(
+        "there is no declared inventory to check; pass --inventory FILE, or write a cluster-taints.yaml"
+    )]
+    NoDeclaredInventory,
+    #[error("--check compares one cluster; choose it with --cluster or --inventory")]
+    SeveralInventories,
+    #[error("{0} is not an inventory that taintlint has written; name another file")]
+    NotAnInventory(String),
     #[error("cannot start a thread: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("cannot find the working folder: {0}")]

@@ -22,7 +22,7 @@ const EXIT_STATUS: &str = "Exit status: 0 nothing at or above --fail-on, 1 findi
 
 const SOURCES: &str = "Sources: cluster-taints.yaml; Node objects; a table of taints; MachineDeployment; eksctl, Karpenter, kOps, \
     Cluster API, CAPA, ACK, OpenShift;\nkubeadm, kind, k3s, RKE2, RKE1, Talos, kubelet flags; Terraform and `terraform show -json`; \
-    Pulumi;\nscripts of kubectl, gcloud, az and aws, and those tools' JSON.";
+    Pulumi; Terragrunt;\nhetzner-k3s; maps with taints in any file of variables; scripts of kubectl, gcloud, az and aws, and those tools' JSON.";
 
 /// Finds pods that will stay Pending, be evicted or land on the wrong nodes.
 #[derive(Parser)]
@@ -59,11 +59,7 @@ pub enum Command {
     #[command(after_help = SOURCES)]
     Inventory(InventoryFlags),
     /// Look at the repository and write a starting .taintlint.yaml
-    Init {
-        /// Run neither Helm nor Kustomize
-        #[arg(long)]
-        no_render: bool,
-    },
+    Init(InitFlags),
     /// List the rules, or print one rule's page
     Rules {
         #[arg(value_parser = rules::named)]
@@ -280,10 +276,41 @@ pub struct WhatIfFlags {
 pub struct InventoryFlags {
     /// Files or folders; `-` is standard input [default: the declared inventory, or the pools found here]
     pub files: Vec<PathBuf>,
+    /// Read the running cluster through kubectl, with the workloads that run there
+    #[arg(long, conflicts_with = "files")]
+    pub live: bool,
+    /// The context of the kubeconfig to read [default: the current one]
+    #[arg(long, value_name = "NAME", requires = "live")]
+    pub context: Option<String>,
+    /// Make one pool of each group of nodes in a dump
+    #[arg(long, conflicts_with = "live")]
+    pub group: bool,
+    /// Compare the declared inventory with the files or with --live, and exit 1 if they differ
+    #[arg(long, conflicts_with = "output")]
+    pub check: bool,
+    /// Write to a file. With --live, what only that file knew is kept
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Download an inventory that lies in another repository
+    #[arg(long)]
+    pub fetch: bool,
     #[arg(long, default_value = "text")]
     pub format: PlainFormat,
     #[command(flatten)]
     pub cluster: ClusterFlags,
+}
+
+#[derive(Args)]
+pub struct InitFlags {
+    /// Run neither Helm nor Kustomize
+    #[arg(long)]
+    pub no_render: bool,
+    /// Take the pools and the entry points from the running cluster, through kubectl
+    #[arg(long)]
+    pub live: bool,
+    /// A context of the kubeconfig, for one cluster. Repeatable [default: the current one]
+    #[arg(long, value_name = "NAME", requires = "live")]
+    pub context: Vec<String>,
 }
 
 fn further_report(text: &str) -> Result<(Format, PathBuf), String> {
@@ -304,9 +331,10 @@ impl InputFlags {
     }
 
     /// As with no flags but these.
-    pub fn rendering_for(cluster: ClusterFlags) -> Self {
+    pub fn rendering_for(cluster: ClusterFlags, fetch: bool) -> Self {
         Self {
             cluster,
+            fetch,
             ..Self::rendering()
         }
     }

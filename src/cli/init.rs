@@ -1,20 +1,25 @@
 //! `taintlint init`.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::command::{Status, load};
 use super::error::{Error, Stop};
-use super::flags::InputFlags;
+use super::flags::{InitFlags, InputFlags};
+use super::inventory::{earlier_file, take_snapshot};
 use super::output::{Console, save};
+use crate::base::words;
 use crate::config::CONFIG_NAMES;
 use crate::deploy::RunOptions;
-use crate::files::{Buffers, Workspace, paths};
+use crate::files::{Buffers, Globs, Workspace, git, paths};
 use crate::init::ProposedConfig;
+use crate::init::text::live_config_text;
 use crate::lint::Summary;
 use crate::project::Project;
 use crate::report;
+use crate::snapshot::{Kubectl, entry_points};
 
-pub fn run(no_render: bool, console: &Console) -> Result<Status, Stop> {
+pub fn run(flags: &InitFlags, console: &Console) -> Result<Status, Stop> {
     let request = InputFlags::not_rendering().request(&[])?;
     // A listing also shows a link that leads nowhere, which must not be written through.
     let present = Workspace::on_disk(request.working_folder.clone()).list(&request.working_folder);
@@ -25,9 +30,12 @@ pub fn run(no_render: bool, console: &Console) -> Result<Status, Stop> {
         return Err(Error::ConfigExists(name).into());
     }
     let [name, _] = CONFIG_NAMES;
+    if flags.live {
+        return from_clusters(&flags.context, &request, console);
+    }
     let written = load(&request)?;
     let mut request = RunOptions {
-        no_render,
+        no_render: flags.no_render,
         ..InputFlags::rendering().request(&[])?
     };
     request.runner = request.runner.remembering();
@@ -72,5 +80,90 @@ pub fn run(no_render: bool, console: &Console) -> Result<Status, Stop> {
     };
     console.remark(|out| report::write_gaps(out, &summary, console.stderr));
     console.remark(|out| report::write_coverage(out, &summary.coverage, console.stderr));
+    Ok(Status::Clean)
+}
+
+/// Writes an inventory for each context, and a config that sends each cluster's entry points to it.
+fn from_clusters(
+    contexts: &[String],
+    request: &RunOptions,
+    console: &Console,
+) -> Result<Status, Stop> {
+    let workspace = Workspace::on_disk(request.working_folder.clone());
+    let root = workspace.repository_root(&workspace.working_folder);
+    let folder_at = |path: &str| paths::normalize(&root.join(path.trim_start_matches('/')));
+    let remotes = git::remote_urls(&root);
+    let is_own = |url: &str, path: &str| {
+        let is_same = url.is_empty()
+            || remotes.is_empty()
+            || remotes.iter().any(|own| git::is_same_repository(own, url));
+        is_same
+            && workspace.is_folder(&folder_at(path))
+            && workspace.is_inside(&folder_at(path), &workspace.working_folder)
+    };
+    let contexts: Vec<Option<&str>> = if contexts.is_empty() {
+        vec![None]
+    } else {
+        contexts
+            .iter()
+            .map(|context| Some(context.as_str()))
+            .collect()
+    };
+    let mut clusters: Vec<(String, String, BTreeSet<String>)> = Vec::new();
+    let mut snapshots = Vec::new();
+    for (position, &context) in contexts.iter().enumerate() {
+        // The context of EKS is an ARN, which ends with the cluster's name.
+        let last_part = context
+            .and_then(|context| context.rsplit(['/', ':', '@']).next())
+            .unwrap_or("default");
+        let mut name = last_part.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+        if clusters.iter().any(|(other, ..)| *other == name) {
+            name = format!("{name}-{}", position + 1);
+        }
+        let file = if contexts.len() == 1 {
+            "cluster-taints.yaml".to_owned()
+        } else {
+            format!("{name}.cluster-taints.yaml")
+        };
+        let earlier = earlier_file(file.as_ref(), request)?;
+        let mut kubectl = Kubectl::connect(context)?;
+        let folders = entry_points(&mut kubectl, is_own)?
+            .into_iter()
+            .map(|path| workspace.name_of(&folder_at(&path)));
+        let patterns: BTreeSet<String> = folders
+            .map(|folder| {
+                if folder == "." {
+                    "**".to_owned()
+                } else {
+                    format!("./{}", Globs::escape(&folder))
+                }
+            })
+            .collect();
+        snapshots.push(take_snapshot(&mut kubectl, earlier, console)?);
+        clusters.push((name, file, patterns));
+    }
+    for ((_, file, _), snapshot) in clusters.iter().zip(&snapshots) {
+        save(file.as_ref(), |out| {
+            report::inventory::write_snapshot(out, snapshot)
+        })?;
+        console.remark(|out| {
+            writeln!(
+                out,
+                "Wrote {file}, with {} and {}.",
+                words::counted(snapshot.inventory.pools.len(), "pool"),
+                words::counted(snapshot.residents.len(), "resident")
+            )
+        });
+    }
+    save(CONFIG_NAMES[0].as_ref(), |out| {
+        out.write_all(live_config_text(&clusters).as_bytes())
+    })?;
+    console.remark(|out| {
+        writeln!(
+            out,
+            "Wrote {}. Read it, then run `taintlint`.",
+            CONFIG_NAMES[0]
+        )
+    });
     Ok(Status::Clean)
 }

@@ -20,7 +20,7 @@ use std::io::{self, Write};
 
 use clap::Parser;
 
-use self::error::Stop;
+use self::error::{Error, Stop};
 use self::flags::{Cli, Command};
 use self::output::Console;
 use crate::report;
@@ -69,7 +69,7 @@ fn dispatch(cli: Cli, console: &Console) -> Result<Status, Stop> {
         Some(Command::Why(flags)) => why::run(&flags, console),
         Some(Command::WhatIf(flags)) => what_if::run(&flags, console),
         Some(Command::Inventory(flags)) => inventory::run(&flags, console),
-        Some(Command::Init { no_render }) => init::run(no_render, console),
+        Some(Command::Init(flags)) => init::run(&flags, console),
         Some(Command::Rules { name, format }) => reference::rules(name, format, console),
         Some(Command::Schema { of }) => reference::schema(of, console),
         Some(Command::Completions { shell }) => reference::completions(shell, console),
@@ -77,6 +77,12 @@ fn dispatch(cli: Cli, console: &Console) -> Result<Status, Stop> {
 }
 
 fn explain(out: &mut dyn Write, stop: &Stop, console: &Console) -> io::Result<()> {
+    if let Error::Kubectl(error) = &*stop.error {
+        error
+            .role()
+            .iter()
+            .try_for_each(|role| writeln!(out, "{role}"))?;
+    }
     if let Some(workspace) = &stop.workspace {
         let findings = stop.findings();
         report::write_findings(

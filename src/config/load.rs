@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::settings::Settings;
 use super::validate::{Fault, Validator};
 use crate::base::{Rule, Span};
+use crate::files::remotes::RemotePath;
 use crate::files::{ReadError, Workspace, paths};
 use crate::syntax::{Region, yaml};
 
@@ -66,7 +67,11 @@ impl Config {
         }
     }
 
+    /// A path in another repository stays as it is written.
     pub fn path(&self, written: &str) -> PathBuf {
+        if RemotePath::parse(written).is_some() {
+            return written.into();
+        }
         paths::normalize(&self.folder.join(written))
     }
 

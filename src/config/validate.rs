@@ -5,6 +5,7 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use crate::base::{Rule, Span, UnknownRule, words};
+use crate::files::remotes::RemotePath;
 use crate::files::{BadPattern, Globs, Workspace, paths};
 use crate::syntax::Value;
 
@@ -93,12 +94,11 @@ impl Validator<'_> {
             Globs::new(self.folder, &[pattern.to_owned()])
                 .map_err(|error| (span, Fault::Pattern(error)))?;
         }
-        for (span, path) in self.texts(&[
-            "inventory",
-            "clusters[].inventory",
-            "renders[].values",
-            "checkouts.*",
-        ]) {
+        let inventories = self
+            .texts(&["inventory", "clusters[].inventory"])
+            .into_iter()
+            .filter(|(_, path)| RemotePath::parse(path).is_none());
+        for (span, path) in inventories.chain(self.texts(&["renders[].values", "checkouts.*"])) {
             self.check_exists(span, path)?;
         }
         for (span, chart) in self.texts(&["renders[].chart", "charts.*"]) {

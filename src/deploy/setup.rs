@@ -11,7 +11,7 @@ use super::run_options::RunOptions;
 use crate::base::Rule;
 use crate::config::{Config, Selection};
 use crate::facts::{Kinds, ReadCache, ReadOptions};
-use crate::files::remotes::Remotes;
+use crate::files::remotes::{RemotePath, Remotes};
 use crate::files::{Globs, Workspace, paths};
 
 pub struct Setup {
@@ -92,15 +92,18 @@ impl Setup {
         let Self {
             request, config, ..
         } = self;
+        let is_local = |path: &PathBuf| path.to_str().and_then(RemotePath::parse).is_none();
         let flags = request
             .inventory
             .iter()
+            .filter(|path| is_local(path))
             .map(|path| paths::normalize(&request.working_folder.join(path)));
         let mut all: Vec<PathBuf> = flags.chain(config.file.clone()).collect();
         all.extend(config.paths(&config.settings.inventory.0));
         for cluster in &config.settings.clusters {
             all.extend(config.paths(&cluster.inventory.0));
         }
+        all.retain(is_local);
         all
     }
 

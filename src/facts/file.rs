@@ -10,13 +10,13 @@ use super::fact::Facts;
 use super::gaps::{BINARY, CUE, JSONNET, TEMPLATE, UNUSUAL_LINE_ENDS, YTT_TEMPLATE};
 use super::kinds::Kinds;
 use super::markdown::{read_markdown, read_plain_text};
-use super::placements::programs::read_literals;
+use super::placements::programs::{read_literals, read_pool_literals};
 use super::reader::{Mode, ReadOptions, Reader, Readers};
 use super::text_scan::search::{may_hold_lists, scan_text};
 use super::usage::{TargetNamespace, Usage};
 use crate::base::{Finding, GapReason, SourceFile, WordSet};
 use crate::files::{FileKind, paths};
-use crate::kube::NodeCommand;
+use crate::kube::{NodeCommand, Pool};
 use crate::syntax::Region;
 use crate::syntax::program::Language;
 
@@ -172,6 +172,9 @@ fn has_unusual_line_ends(text: &str) -> bool {
 fn read_program(reader: &mut Reader<'_>, language: Language) {
     for read in reader.options.readers.programs() {
         read(reader, language);
+    }
+    if !reader.facts.has::<Pool>() {
+        read_pool_literals(reader, language);
     }
     if !reader.context.is_inventory {
         read_literals(reader, language);

@@ -16,6 +16,7 @@ use super::placements::objects::{
 };
 use super::placements::pods::Layers;
 use super::placements::shapes::{entries_named, placement_entries};
+use super::pools::shaped;
 use super::prefilter::INERT_KINDS;
 use super::reader::{Holds, Mode, Reader};
 use super::subject::subject_of;
@@ -100,8 +101,11 @@ fn read_without_kind(reader: &mut Reader<'_>, root: &Value) {
     }
     if let Some(own) = readers.shapes().find(|own| (own.matches)(reader, root)) {
         reader.coercing(|reader| (own.read)(reader, root));
-    } else if !reader.leaves_to_lint() && !reader.facts.has_since::<Deployer>(start) {
-        read_data(reader, root, layers_of(root));
+    } else if !reader.facts.has_since::<Deployer>(start) {
+        shaped::add_all_in(reader, root);
+        if !reader.leaves_to_lint() {
+            read_data(reader, root, layers_of(root));
+        }
     }
     read_commands_in_tree(reader, root);
 }

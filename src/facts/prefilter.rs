@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::kinds::{built_in_named, may_make_nodes, misspelled_built_in};
+use super::pools::shaped;
 use super::reader::{Holds, ObjectReader, ReadOptions};
 use crate::base::{SourceFile, WordSet};
 use crate::syntax::{Region, yaml};
@@ -59,6 +60,7 @@ pub fn can_matter(text: &str, kind: Option<&str>, options: &ReadOptions) -> bool
         return has_word()
             || MANIFEST_WORDS.is_in(text)
             || options.readers.may_match_document(text)
+            || shaped::names_node_labels(text)
             || has_escape(text);
     };
     if INERT_KINDS.contains(&kind) {

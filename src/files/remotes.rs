@@ -265,6 +265,28 @@ fn fault_of(errors: &str) -> DownloadFault {
     }
 }
 
+/// A path in another repository, written as Terraform and Kustomize do: `URL//PATH?ref=REVISION`.
+pub struct RemotePath<'t> {
+    pub repository: &'t str,
+    pub path: &'t str,
+    pub revision: &'t str,
+}
+
+impl<'t> RemotePath<'t> {
+    pub fn parse(text: &'t str) -> Option<Self> {
+        let (address, revision) = text.split_once("?ref=").unwrap_or((text, "HEAD"));
+        let (repository, path) = address
+            .rsplit_once("//")
+            .filter(|(before, _)| !before.ends_with(':'))
+            .unwrap_or((address, "cluster-taints.yaml"));
+        is_git_url(repository).then_some(Self {
+            repository,
+            path,
+            revision,
+        })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -30,8 +30,7 @@ pub enum Doubt {
     PoolsLeft,
     /// The name of a template of pools, which is not read.
     Template(String),
-    /// Terragrunt gives its root inputs, which are not read.
-    OtherInputs,
+
     /// The title of a workload that asks for a pool which it does not have.
     Unplaced(String),
 }

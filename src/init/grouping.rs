@@ -48,7 +48,7 @@ impl Clusters {
         }
         let inventories = clusters.check_inventories(project);
         paths::add_paths(&mut clusters, origins, &inventories, project);
-        doubts::add_doubts(&mut clusters, &sources.templates, project);
+        doubts::add_doubts(&mut clusters, &sources.templates);
         for cluster in &mut clusters.all {
             folders::narrow_roots(cluster, project);
             folders::name_folders(cluster, &sources.additions, project);

@@ -2,7 +2,7 @@
 
 use super::cluster::Doubt;
 use super::clusters::Clusters;
-use super::doubts::{UnreadTool, unplaced_workload, unread_tools};
+use super::doubts::{has_unread_stacks, unplaced_workload};
 use super::renders::{ProposedRender, RenderObstacle, renders_of};
 use super::sources::Sources;
 use super::text;
@@ -12,7 +12,7 @@ pub struct ProposedConfig {
     /// `None` where each folder has its `cluster-taints.yaml` already.
     clusters: Option<Clusters>,
     renders: Vec<ProposedRender>,
-    unread_tools: Vec<UnreadTool>,
+    has_unread_stacks: bool,
 }
 
 impl ProposedConfig {
@@ -42,12 +42,16 @@ impl ProposedConfig {
         Self {
             clusters,
             renders,
-            unread_tools: unread_tools(written),
+            has_unread_stacks: has_unread_stacks(written),
         }
     }
 
     pub fn text(&self) -> String {
-        text::config_text(self.clusters.as_ref(), &self.renders, &self.unread_tools)
+        text::config_text(
+            self.clusters.as_ref(),
+            &self.renders,
+            self.has_unread_stacks,
+        )
     }
 
     /// Each path that the router only guessed, with its cluster and the evidence.

@@ -12,7 +12,9 @@ use crate::files::FileKind;
 use crate::kube::{ClusterFamily, Pool};
 use crate::project::Project;
 use crate::project::inventory::{clusters, is_chart_of_pools};
-use crate::project::route::names::{is_example, is_retired, trial_folder_in, words_of};
+use crate::project::route::names::{
+    cluster_name_in, is_example, is_retired, trial_folder_in, words_of,
+};
 use crate::tools::kind::FAMILY;
 
 #[derive(Default)]
@@ -63,7 +65,49 @@ impl Sources {
         sources.clusters = terraform::regroup(sources.clusters, project);
         sources.leave_out_test_clusters();
         sources.prefer(native_inventories(project));
+        let has_pools = |own: &Described| declared(None, &own.inventory(), project).is_ok();
+        if !sources.clusters.iter().any(has_pools) {
+            sources.add_excerpts(project);
+        }
         sources
+    }
+
+    /// Shapes, scripts and the configs of single nodes never show a whole cluster, but they are better than nothing.
+    fn add_excerpts(&mut self, project: &Project) {
+        let file_of = |pool: &Pool| project.workspace.get(pool.span.file).name.clone();
+        let is_real = |pool: &&Pool| {
+            pool.is_excerpt
+                && !project.is_fixture(pool.span.file)
+                && !FileKind::is_prose(file_of(pool).as_ref())
+                && !is_example(&file_of(pool))
+                && !is_retired(&file_of(pool))
+        };
+        let mut by_cluster: BTreeMap<String, Vec<&Pool>> = BTreeMap::new();
+        for pool in project.found_pools.iter().filter(is_real) {
+            by_cluster
+                .entry(
+                    cluster_name_in(&file_of(pool))
+                        .unwrap_or_default()
+                        .to_owned(),
+                )
+                .or_default()
+                .push(pool);
+        }
+        by_cluster.retain(|_, pools| pools.iter().any(|pool| !pool.taints.is_empty()));
+        if !by_cluster.is_empty() {
+            self.clusters.clear();
+        }
+        for pools in by_cluster.into_values() {
+            let mut files: BTreeSet<String> = pools.into_iter().map(file_of).collect();
+            files.retain(|file| declared(None, &[file.clone()].into(), project).is_ok());
+            self.clusters.extend((!files.is_empty()).then(|| Described {
+                name: None,
+                family: ClusterFamily::SHAPED,
+                files,
+                variables: BTreeSet::new(),
+                platform: None,
+            }));
+        }
     }
 
     /// Takes out the additions that are kept for the record or for a trial, unless something deploys them.
@@ -179,7 +223,10 @@ fn sources_of(pool: &Pool, family: ClusterFamily, project: &Project) -> Vec<Stri
 fn source_of(pool: &Pool, project: &Project) -> String {
     let file = project.workspace.get(pool.span.file);
     let is_in_root = FileKind::of_name(&file.path) == Some(FileKind::Terraform)
-        || file.path.extension().is_some_and(|own| own == "tfvars");
+        || file
+            .path
+            .extension()
+            .is_some_and(|own| own == "tfvars" || own == "hcl");
     match &pool.cluster {
         Some(id) if id.family == ClusterFamily::TERRAFORM && is_in_root => {
             project.workspace.name_of(&id.scope)

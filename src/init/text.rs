@@ -1,25 +1,25 @@
 //! The proposed config as YAML, with a comment wherever the user has something left to do.
 
+use std::collections::BTreeSet;
+
 use super::cluster::{Doubt, ProposedCluster};
 use super::clusters::Clusters;
-use super::doubts::UnreadTool;
 use super::renders::{ProposedRender, RenderObstacle};
 use crate::syntax::scalar::written;
 
 const HEADER: &str = "# `taintlint schema config` describes every key.\nversion: 1\n\n";
 const FOOTER: &str = "\n# exclude: [vendor]\n# rules:\n#   unused-toleration: \"off\"\n";
-const SAVE_NODES: &str = "Save `kubectl get nodes -o yaml` to a file, and name it here.";
+const SAVE_NODES: &str = "Write them with `taintlint inventory --live --output nodes.yaml`.";
 
 pub fn config_text(
     clusters: Option<&Clusters>,
     renders: &[ProposedRender],
-    tools: &[UnreadTool],
+    has_unread_stacks: bool,
 ) -> String {
     let mut text = HEADER.to_owned();
-    text.extend(tools.iter().map(|tool| match tool {
-        UnreadTool::Terragrunt => "# Terragrunt's units are not read, so the clusters that they make may be missing here.\n",
-        UnreadTool::PulumiStacks => "# The settings of Pulumi's stacks are not read, so one program counts as one cluster.\n",
-    }));
+    if has_unread_stacks {
+        text += "# The settings of Pulumi's stacks are not read, so one program counts as one cluster.\n";
+    }
     text += &match clusters {
         None => "# Each folder is judged against the nearest cluster-taints.yaml.\n".to_owned(),
         Some(own) => all_clusters(own, renders),
@@ -128,7 +128,7 @@ fn several_clusters(clusters: &Clusters, renders: &[ProposedRender]) -> String {
         );
     }
     if named().any(|(_, cluster)| cluster.inventory.is_empty()) {
-        text += "# Each cluster in a comment lacks its pools. Save `kubectl get nodes -o yaml` to its file.\n";
+        text += "# Each cluster in a comment lacks its pools. Write its file with `taintlint inventory --live --output FILE`.\n";
     }
     text
 }
@@ -138,7 +138,6 @@ fn partial(doubt: &Doubt) -> String {
         Doubt::OnlyAdditions => "you have added what creates the cluster's first nodes".to_owned(),
         Doubt::PoolsLeft => "the files above are placed".to_owned(),
         Doubt::Template(file) => format!("the inventory has the pools of {}", written(file)),
-        Doubt::OtherInputs => "a .tfvars file in the inventory has Terragrunt's inputs".to_owned(),
         Doubt::Unplaced(title) => format!(
             "you know whether a pool is missing or `{}` has a mistake; --whole shows it",
             title.replace(char::is_control, " ")
@@ -164,4 +163,20 @@ fn render_entry(render: &ProposedRender) -> String {
 fn list<'a>(items: impl IntoIterator<Item = &'a String>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| written(item)).collect();
     format!("[{}]", items.join(", "))
+}
+
+/// The config for clusters that were read with `--live`: each name, with its inventory and its entry points.
+pub fn live_config_text(clusters: &[(String, String, BTreeSet<String>)]) -> String {
+    let mut text = format!(
+        "{HEADER}# The paths are what Flux and Argo CD deploy to each cluster. With none, everything goes there.\nclusters:\n"
+    );
+    for (name, inventory, paths) in clusters {
+        text += &format!(
+            "  - name: {}\n    inventory: {}\n    paths: {}\n",
+            written(name),
+            written(inventory),
+            list(paths)
+        );
+    }
+    text + FOOTER
 }

@@ -42,6 +42,10 @@ pub fn repeats_zone(key: &str) -> bool {
     words::matches_any(&TABLE.zone_labels, key)
 }
 
+pub fn is_lifted_by_agent(key: &str) -> bool {
+    TABLE.lifted_by_agents.contains_key(key)
+}
+
 /// The start-up taint that must be lifted before this one is.
 pub fn lifted_after(key: &str) -> Option<&'static str> {
     TABLE.lifted_after.get(key).map(String::as_str)

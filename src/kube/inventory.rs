@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::keys;
 use super::other_nodes::OtherNodes;
-use super::platform::Platform;
+use super::platform::{Platform, Provisioner};
 use super::pool::Pool;
 use super::workload::{Basis, Workload};
+use super::{agents, keys};
 use crate::base::{Span, Str, words};
 
 /// Tolerations and selectors that the API server adds to a pod. What is left out follows the platform.
@@ -116,9 +116,17 @@ impl Inventory {
     /// Leaves out the taints that come and go.
     pub fn new(mut pools: Vec<Pool>, mut settings: ClusterSettings) -> Self {
         for pool in &mut pools {
-            let transient = pool
-                .taints
-                .extract_if(.., |taint| settings.is_transient(&taint.key));
+            // Karpenter launches no node for a pod that does not tolerate `taints`, even if an agent lifts one of them later.
+            let is_of_karpenter = pool.provisioner == Some(Provisioner::Karpenter) && !pool.is_node;
+            let is_lasting = |key: &str| {
+                is_of_karpenter
+                    && agents::is_lifted_by_agent(key)
+                    && !key.contains("kubernetes.io/")
+                    && !words::matches_any(&settings.startup_taints, key)
+            };
+            let transient = pool.taints.extract_if(.., |taint| {
+                settings.is_transient(&taint.key) && !is_lasting(&taint.key)
+            });
             pool.startup_taints.extend(transient);
         }
         share_startup_taints(&mut pools, &mut settings);

@@ -16,6 +16,7 @@ pub const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
 pub const REGION: &str = "topology.kubernetes.io/region";
 pub const COMPUTE_CLASS: &str = "cloud.google.com/compute-class";
 pub const COMPUTE_TYPE: &str = "eks.amazonaws.com/compute-type";
+pub const NODE_POOL: &str = "karpenter.sh/nodepool";
 pub const GPU: &str = "nvidia.com/gpu";
 pub const MASTER: &str = "node-role.kubernetes.io/master";
 pub const ROLE_PREFIX: &str = "node-role.kubernetes.io/";
@@ -32,6 +33,10 @@ struct KeyTable {
     labels_of_every_node: Vec<String>,
     labels_of_few_nodes: Vec<String>,
     node_group_keys: Vec<String>,
+    group_name_labels: Vec<String>,
+    labels_of_one_node: Vec<String>,
+    auto_provisioned_nodes: Vec<String>,
+    autoscaler_groups: Vec<String>,
     pool_name_labels: HashMap<String, Provisioner>,
     labels_of_platforms: HashMap<Platform, Vec<String>>,
     labels_of_provisioners: HashMap<Provisioner, Vec<String>>,
@@ -247,4 +252,30 @@ pub fn replacement(key: &str) -> Option<&'static str> {
 /// A resource that a device plugin offers, such as `nvidia.com/gpu`.
 pub fn is_extended_resource(name: &str) -> bool {
     name.contains('/') && !name.contains("kubernetes.io/")
+}
+
+/// The label among `keys` whose value is the name of the node's group.
+pub fn group_name_label<'k>(keys: impl Iterator<Item = &'k str> + Clone) -> Option<&'k str> {
+    let of_other_provider = || {
+        TABLE
+            .group_name_labels
+            .iter()
+            .find_map(|pattern| keys.clone().find(|key| matches_any(&[pattern], key)))
+    };
+    keys.clone()
+        .find(|key| names_pools_of(key).is_some())
+        .or_else(of_other_provider)
+}
+
+pub fn is_label_of_one_node(key: &str) -> bool {
+    matches_any(&TABLE.labels_of_one_node, key)
+}
+
+pub fn is_auto_provisioned(node_name: &str) -> bool {
+    matches_any(&TABLE.auto_provisioned_nodes, node_name)
+}
+
+/// Regular expressions that take the name of a pool out of that of an autoscaler's group.
+pub fn autoscaler_group_patterns() -> &'static [String] {
+    &TABLE.autoscaler_groups
 }

@@ -1,5 +1,6 @@
 //! The objects besides workloads and pools that bear on where a pod can run.
 
+use super::resident::Resident;
 use super::volume::{PersistentVolume, PersistentVolumeClaim, Storage, StorageClass};
 use super::workload::{Namespace, RuntimeClass};
 use crate::base::Str;
@@ -13,6 +14,9 @@ pub enum Object {
     Claim(PersistentVolumeClaim),
     Volume(PersistentVolume),
     StorageClass(StorageClass),
+    /// The keys of labels that a controller may put on any node.
+    NodeLabels(Vec<String>),
+    Resident(Resident),
 }
 
 impl Object {
@@ -20,7 +24,7 @@ impl Object {
     pub fn is_cluster_wide(&self) -> bool {
         matches!(
             self,
-            Self::RuntimeClass(_) | Self::Namespace(_) | Self::DeviceClass(_)
+            Self::RuntimeClass(_) | Self::Namespace(_) | Self::DeviceClass(_) | Self::NodeLabels(_)
         )
     }
 }
@@ -32,6 +36,8 @@ pub struct Objects {
     pub namespaces: Vec<Namespace>,
     pub device_resources: Vec<Str>,
     pub storage: Storage,
+    pub node_labels: Vec<String>,
+    pub residents: Vec<Resident>,
 }
 
 impl Objects {
@@ -40,6 +46,8 @@ impl Objects {
             Object::RuntimeClass(class) => self.runtime_classes.push(class),
             Object::Namespace(namespace) => self.namespaces.push(namespace),
             Object::DeviceClass(resource) => self.device_resources.push(resource),
+            Object::NodeLabels(keys) => self.node_labels.extend(keys),
+            Object::Resident(resident) => self.residents.push(resident),
             Object::Claim(claim) => self.storage.claims.push(claim),
             Object::Volume(volume) => self.storage.volumes.push(volume),
             Object::StorageClass(class) => self.storage.classes.push(class),

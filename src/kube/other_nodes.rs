@@ -4,6 +4,7 @@ use super::fit::Fit;
 use super::keys;
 use super::platform::Provisioner;
 use super::pool::Pool;
+use super::selector::{NodeSelectorTerm, Operator};
 use super::taint::{Effect, Taint};
 use super::workload::Workload;
 use crate::base::{Span, Str};
@@ -17,6 +18,8 @@ pub enum OtherNodes {
     },
     /// A control plane that runs on nodes, and is in none of the given pools.
     ControlPlane,
+    /// Those of NodePools that are not among the files.
+    OfKarpenter,
     /// GKE may make nodes for any compute class but those that the pools serve.
     ComputeClasses { served: Vec<Str> },
 }
@@ -56,6 +59,15 @@ impl OtherNodes {
                     && labels
                         .iter()
                         .all(|(key, value)| may_have_label(workload, key, value))
+            }
+            Self::OfKarpenter => {
+                let avoids = |term: &NodeSelectorTerm| {
+                    term.requirements.iter().any(|wanted| {
+                        wanted.key == keys::NODE_POOL && wanted.operator == Operator::DoesNotExist
+                    })
+                };
+                workload.placement.required.is_empty()
+                    || !workload.placement.required.iter().all(avoids)
             }
             Self::ControlPlane => {
                 let placement = &workload.placement;

@@ -57,6 +57,8 @@ impl ClusterFamily {
     /// Pools as a cloud's own tool prints them.
     pub const LISTING: Self = Self::adding_pools("listing");
     pub const NATIVE: Self = Self::adding_pools("native");
+    /// Maps that look like pools, in a file of no known tool.
+    pub const SHAPED: Self = Self::adding_pools("shaped");
     pub const TERRAFORM: Self = Self::creating_clusters("terraform");
 
     pub const fn creating_clusters(name: &'static str) -> Self {
@@ -125,8 +127,19 @@ pub struct Pool {
     pub cluster: Option<ClusterId>,
     /// Its source shows one node or one change, and so never a whole cluster.
     pub is_excerpt: bool,
+    pub fault: Option<Box<PoolFault>>,
     /// What could not be evaluated.
     pub gaps: Vec<GapReason>,
+}
+
+/// Why a pool never gets a node.
+#[derive(Clone, Debug)]
+pub struct PoolFault {
+    pub span: Span,
+    pub cause: String,
+    pub help: String,
+    /// Only a pod that selects one of the pool's own labels waits for it in vain.
+    pub needs_selector: bool,
 }
 
 impl Pool {
@@ -136,6 +149,14 @@ impl Pool {
             span,
             ..Self::default()
         }
+    }
+
+    pub fn is_of(&self, family: ClusterFamily) -> bool {
+        self.cluster.as_ref().is_some_and(|id| id.family == family)
+    }
+
+    pub fn is_shaped(&self) -> bool {
+        self.is_of(ClusterFamily::SHAPED)
     }
 
     pub fn label(&self, key: &str) -> Option<&str> {

@@ -29,6 +29,8 @@ pub enum Basis {
     Manifest,
     /// The entry of a known chart, with the values of a release. It is exact if the entry is for this address and version.
     KnownChart { is_exact: bool },
+    /// The pods that ran when the inventory was written.
+    Resident,
     /// The values of a release whose chart was not rendered.
     Release,
     /// An object of an unknown kind, or the data of a ConfigMap.
@@ -42,7 +44,10 @@ pub enum Basis {
 impl Basis {
     /// Whether it shows all of a pod's placement.
     pub fn shows_whole_pod(self) -> bool {
-        matches!(self, Self::Manifest | Self::KnownChart { .. })
+        matches!(
+            self,
+            Self::Manifest | Self::KnownChart { .. } | Self::Resident
+        )
     }
     /// What a finding assumes, and how sure that leaves it.
     pub fn assumption(self) -> Option<(&'static str, Confidence)> {
@@ -55,6 +60,10 @@ impl Basis {
             Self::KnownChart { is_exact: false } => (
                 "this pod is taken from a known chart of the same name, whose address or version is another; --fetch has it rendered",
                 Confidence::Guess,
+            ),
+            Self::Resident => (
+                "no file shows this pod, so it is taken as it ran when the inventory was written",
+                Confidence::Likely,
             ),
             Self::Release => (
                 "the chart was not read, so this pod is assumed from the values; --coverage says how to have it rendered",

@@ -13,6 +13,7 @@ use super::graph::SourceId;
 use super::inventory;
 use super::live::Live;
 use super::referenced_pods::add_referenced_pods;
+use super::residents::add_residents;
 use super::route::{ClusterKey, Evidence, Route, Router};
 use crate::base::{Finding, Gap, Rule};
 use crate::deploy::Setup;
@@ -201,14 +202,22 @@ impl Assembler<'_, '_> {
 
         let mut destinations = Vec::new();
         for (key, mut contents) in by_cluster {
+            let mut releases = Vec::new();
             for routed in all
                 .iter()
                 .filter(|routed| routed.route.clusters.iter().any(|own| own.may_be(&key)))
             {
+                let own = routed
+                    .source
+                    .filter(|_| routed.route.clusters.contains(&key));
+                releases.extend(
+                    own.and_then(|id| Some((id, live.graph[id].source.unrendered_release()?))),
+                );
                 routed.share_with(&key, &mut contents);
             }
             contents.is_partial_run = !self.covers_all_of(&key);
             add_referenced_pods(&mut contents);
+            add_residents(&mut contents, &releases);
             let inventories = match (self.declarations.declared.get_mut(&key), &key) {
                 (Some(declared), _) => mem::take(&mut declared.inventories),
                 (None, ClusterKey::Found(folder)) => inventory::found(
@@ -222,9 +231,15 @@ impl Assembler<'_, '_> {
                 (None, _) => vec![Inventory::default()],
             };
             let contents = Arc::new(contents);
-            let clusters = inventories.into_iter().map(|inventory| ClusterState {
-                inventory,
-                contents: contents.clone(),
+            let clusters = inventories.into_iter().map(|mut inventory| {
+                inventory
+                    .settings
+                    .addon_labels
+                    .extend_from_slice(&contents.objects.node_labels);
+                ClusterState {
+                    inventory,
+                    contents: contents.clone(),
+                }
             });
             destinations.push(Destination {
                 clusters: clusters.collect(),

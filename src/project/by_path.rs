@@ -18,10 +18,11 @@ use crate::deploy::build_priority::BuildPriority;
 use crate::deploy::gaps::{OVERLAY_NOT_BUILT, TEMPLATE_NOT_RENDERED};
 use crate::deploy::{ChartUse, Setup, Source, SourceKind};
 use crate::facts::Usage;
-use crate::files::{FileKind, Workspace};
+use crate::files::{FileKind, Workspace, paths};
 use crate::render::OVERLAY_FINDERS;
 use crate::render::helm::{HelmJob, is_library_chart};
 use crate::tools::terraform::roots::Terraform;
+use crate::tools::terraform::terragrunt::UNIT_FILE;
 
 /// What has not been given out yet.
 enum Remaining {
@@ -251,6 +252,9 @@ impl<'a> ByPath<'a> {
         let mut terraform_files = Vec::new();
         for path in &self.setup.inputs.files {
             let role = self.roles.of(path, &self.setup.inputs);
+            if paths::file_name(path) == UNIT_FILE && role != FileRole::Inventory {
+                terraform_files.push(path.clone());
+            }
             match (FileKind::of_name(path), role.usage()) {
                 (Some(FileKind::Terraform), _) if role != FileRole::Inventory => {
                     terraform_files.push(path.clone())

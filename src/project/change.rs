@@ -8,7 +8,7 @@ use super::loaded::Project;
 use super::pairing::Pairing;
 use super::route::ClusterKey;
 use crate::base::Str;
-use crate::kube::{Completeness, Pool};
+use crate::kube::{Basis, Completeness, Pool};
 use crate::scheduler::{Cluster, Pod};
 
 pub struct Change<'a> {
@@ -111,6 +111,10 @@ impl<'a> Change<'a> {
         let mut pairs = pairing.finish();
         // The files of a retired workload may stay, though nothing deploys them any more.
         pairs.retain(|&(old, new)| {
+            // Likewise a resident, until the inventory is written again.
+            if after.pods[new].workload.basis == Basis::Resident {
+                return before.pods[old].workload.basis == Basis::Resident;
+            }
             !is_deployed(&before.pods[old], self.before)
                 || is_deployed(&after.pods[new], self.after)
         });
@@ -129,7 +133,7 @@ fn is_deployed(pod: &Pod<'_>, project: &Project) -> bool {
 fn clusters_of(project: &Project) -> (Vec<ClusterKey>, Vec<(usize, Cluster<'_>)>) {
     let mut all = (Vec::new(), Vec::new());
     for (position, destination) in project.destinations.iter().enumerate() {
-        for cluster in destination.with_every_workload() {
+        for cluster in destination.with_residents_too() {
             if !cluster.inventory.pools.is_empty() || cluster.inventory.is_declared {
                 all.0.push(destination.key.clone());
                 all.1.push((position, cluster));

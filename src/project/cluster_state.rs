@@ -37,6 +37,8 @@ pub struct Delivery {
 pub struct Contents {
     pub deliveries: Vec<Delivery>,
     pub commands: Vec<NodeCommand>,
+    /// The residents that no linted file defines, which count only when the pools change.
+    pub residents: Vec<Workload>,
     /// Its own come first, and then those whose cluster the files do not settle.
     pub objects: Objects,
     /// The texts that the workloads and commands were read from.
@@ -70,6 +72,14 @@ impl Contents {
 impl Destination {
     /// Each of its clusters with every workload, which is at the same position in all of them.
     pub fn with_every_workload(&self) -> Vec<Cluster<'_>> {
+        self.with(|state| state.workloads().collect())
+    }
+
+    pub fn with_residents_too(&self) -> Vec<Cluster<'_>> {
+        self.with(|state| state.workloads().chain(&state.contents.residents).collect())
+    }
+
+    fn with(&self, workloads: fn(&ClusterState) -> Vec<&Workload>) -> Vec<Cluster<'_>> {
         let mut clusters: Vec<Cluster<'_>> = Vec::new();
         for state in &self.clusters {
             let settings = &state.inventory.settings;
@@ -77,7 +87,7 @@ impl Destination {
             let alike = earlier.find(|cluster| cluster.inventory.settings.admits_like(settings));
             clusters.push(match alike {
                 Some(alike) => Cluster::new(&state.inventory, alike.pods.clone()),
-                None => state.with_every_workload(),
+                None => state.cluster_of(&state.inventory, &workloads(state)),
             });
         }
         clusters
@@ -92,11 +102,6 @@ impl ClusterState {
     /// With fragments, whose tolerations some rules look at.
     pub fn with_every_workload(&self) -> Cluster<'_> {
         self.cluster_of(&self.inventory, &self.workloads().collect::<Vec<_>>())
-    }
-
-    /// With the workloads that have a verdict, on its own pools or on changed ones.
-    pub fn on_pools<'a>(&'a self, inventory: &'a Inventory) -> Cluster<'a> {
-        self.cluster_of(inventory, &self.judged_workloads())
     }
 
     /// With those that have a verdict, and the pods that are assumed from values where lint judges them.

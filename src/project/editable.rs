@@ -49,7 +49,16 @@ pub fn at_deployer_of_download(finding: &mut Finding, project: &Project) {
     let mut deployers = sources
         .flat_map(|(id, _)| graph.chain_of(id))
         .map(|id| graph[id].span);
-    if let Some(place) = deployers.find(|span| !cache::holds(&workspace.get(span.file).path)) {
+    // No deployer leads to a shared inventory, which the config names.
+    let config = || {
+        Some(Span::whole_file(
+            workspace.read(project.setup.config.file.as_ref()?).ok()?.id,
+        ))
+    };
+    if let Some(place) = deployers
+        .find(|span| !cache::holds(&workspace.get(span.file).path))
+        .or_else(config)
+    {
         finding
             .related
             .insert(0, (finding.span, "it is written here".to_owned()));

@@ -11,6 +11,7 @@ use super::route::Router;
 use crate::base::Gap;
 use crate::deploy::{RunOptions, Setup};
 use crate::facts::Kinds;
+use crate::files::remotes::Remotes;
 use crate::files::{FileKind, Workspace};
 use crate::kube::Inventory;
 use crate::tools;
@@ -26,6 +27,10 @@ pub fn inventories(
         declarations.declared.into_values().collect()
     } else {
         let options = tools::read_options(Kinds::default());
+        workspace.set_remotes(Remotes {
+            downloads: request.helm.downloads.clone(),
+            ..Remotes::default()
+        });
         let mut declared = declare(&request.inventory, workspace, &options)?;
         if request.whole {
             declared.make_whole();

@@ -22,6 +22,7 @@ use crate::base::{Finding, Gap};
 use crate::deploy::gaps::UNUSED_VALUES;
 use crate::deploy::{RunOptions, Setup, fixtures};
 use crate::facts::gaps::TEMPLATE;
+use crate::facts::pools::shaped;
 use crate::facts::{Fact, Facts, FileRemark, MissingPools, Readers};
 use crate::files::Workspace;
 use crate::files::cache::DownloadFault;
@@ -210,6 +211,7 @@ fn found_pools(live: &Live, readers: &Readers, findings: &mut Vec<Finding>) -> V
     let is_linked = |fact: &&Fact| matches!(fact, Fact::Pool(_) | Fact::PoolLink(_));
     let facts: Facts = live.facts().filter(is_linked).cloned().collect();
     let mut pools: Vec<Pool> = facts.all::<Pool>().cloned().collect();
+    shaped::remove_those_read_in_full(&mut pools);
     findings.extend(inventory::link(&facts, &mut pools, readers));
     forget_what_deployers_change(&mut pools, live);
     for &(id, share) in &live.sources {

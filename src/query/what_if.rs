@@ -142,7 +142,8 @@ impl<'a> Forecast<'a> {
     }
 
     fn add(&mut self, state: &'a ClusterState, before: &Inventory, after: &Inventory) {
-        let workloads = state.judged_workloads();
+        let mut workloads = state.judged_workloads();
+        workloads.extend(&state.contents.residents);
         // Pods that name their nodes make each node a class of its own, so their replacements get a cluster apart.
         let replacements: Vec<Workload> = if workloads.iter().any(|workload| workload.is_live) {
             workloads
@@ -153,8 +154,8 @@ impl<'a> Forecast<'a> {
             Vec::new()
         };
         let comparison = Comparison {
-            old: state.on_pools(before),
-            new: state.on_pools(after),
+            old: state.cluster_of(before, &workloads),
+            new: state.cluster_of(after, &workloads),
             rescheduled: state.cluster_of(after, &replacements.iter().collect::<Vec<_>>()),
         };
         let changes = PoolChanges::between(&comparison.old, &comparison.new);

@@ -16,7 +16,7 @@ use super::{
     volume_conflict,
 };
 use crate::base::{Finding, Level, Rule, Span, words};
-use crate::kube::{Fit, Taint, Workload};
+use crate::kube::{Basis, Fit, Taint, Workload};
 use crate::project::{Change, ClusterChange, PoolPair, Project};
 use crate::scheduler::{Obstacle, Pod};
 
@@ -91,6 +91,12 @@ fn check(change: &Change<'_>, findings: &mut Vec<Finding>) {
                 }
                 harmed.insert(Arc::as_ptr(&workload.subject));
                 match loss {
+                    // A resident that is written anew has changed in the cluster, and not in this change.
+                    Loss::ByOwnChange(_)
+                    | Loss::OfLastSurePool {
+                        is_own_change: true,
+                        ..
+                    } if workload.basis == Basis::Resident => {}
                     Loss::ByPoolChange(pair) => {
                         let victims = by_cause.entry(cause_in_pool(&cluster, pod, pair));
                         victims.or_default().stranded.push(workload);

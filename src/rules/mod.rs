@@ -52,7 +52,7 @@ crate::base::registry::registry! {
         ineffective_selector,
         wrong_platform,
         missing_node_agent,
-        startup_deadlock,
+        startup_deadlock, no_open_pool, dead_pool,
         lost_pool,
         stale_reference,
         one_sided_change,

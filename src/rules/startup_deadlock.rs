@@ -3,9 +3,10 @@
 use super::context::{PodContext, PodScope};
 use super::definition::{Definition, Need};
 use super::edits::insertion;
+use super::explain::advice::Advice;
 use super::explain::aim;
 use crate::base::{Finding, Level, Rule};
-use crate::kube::{Effect, Fit, NodeAgent, Pool, Taint, agents};
+use crate::kube::{Effect, Fit, NodeAgent, Pool, Provisioner, Taint, agents, keys};
 use crate::scheduler::{Cluster, Pod};
 
 const RULE: Rule = Rule::new("startup-deadlock", Level::Warning);
@@ -30,6 +31,9 @@ fn check(context: &mut PodContext<'_, '_>) {
         else {
             continue;
         };
+        if lifted == UNREGISTERED {
+            return check_karpenter(context);
+        }
         let Some((pool, taint)) = deadlock(cluster, pod, service, lifted) else {
             continue;
         };
@@ -57,6 +61,42 @@ fn check(context: &mut PodContext<'_, '_>) {
             ));
         return context.report(finding);
     }
+}
+
+/// Karpenter's controller lifts this from the nodes that it has made.
+const UNREGISTERED: &str = "karpenter.sh/unregistered";
+
+/// An inventory of NodePools alone evidently leaves out the controller's own pool.
+fn check_karpenter(context: &mut PodContext<'_, '_>) {
+    let PodContext { cluster, pod, .. } = *context;
+    let is_own = |pool: &Pool| {
+        pool.provisioner == Some(Provisioner::Karpenter) && pool.label(keys::COMPUTE_TYPE).is_none()
+    };
+    let Some(other) = cluster.inventory.pools.iter().find(|pool| !is_own(pool)) else {
+        return;
+    };
+    if !cluster.inventory.is_whole_for(pod.workload)
+        || context.fit() == Fit::No
+        || !cluster.usable(pod).all(|class| is_own(class.sample()))
+    {
+        return;
+    }
+    let advice = Advice::new(
+        context.shared.project,
+        cluster,
+        pod,
+        other,
+        &cluster.judge(pod, other),
+    );
+    let message = format!(
+        "{} can run only on the nodes that it makes itself",
+        pod.workload.title()
+    );
+    context.report(
+        Finding::new(RULE, pod.workload.spans.spec.key, message)
+            .label("with none of them left, nothing starts it")
+            .help(format!("to run on pool {}, {}", other.name, advice.text())),
+    );
 }
 
 /// An agent must reach each node. A controller needs only one, which in a partial inventory may be unknown.

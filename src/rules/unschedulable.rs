@@ -5,7 +5,7 @@ use super::definition::{Definition, Need};
 use super::explain::advice::Advice;
 use super::explain::reasons::Reason;
 use super::explain::refusal::{self, Refusal};
-use super::explain::{aim, assumed, causes};
+use super::explain::{aim, assumed, causes, implied_pools};
 use crate::base::rule::Confidence;
 use crate::base::{Finding, Level, Rule, Span, words};
 use crate::kube::{Completeness, Fit, NODE_NAME, Pool, Requirement, keys};
@@ -23,7 +23,8 @@ pub const DEFINITION: Definition =
         ])
         .needs(&[Need::Inventory])
         .holding_in_one_cluster(may_find)
-        .on_pods(PodScope::SchedulableAndAssumed, check);
+        .on_pods(PodScope::SchedulableAndAssumed, check)
+        .on_cluster(|context| implied_pools::outliers(RULE, context));
 
 /// How many classes are explained and searched for the smallest change. The verdict itself covers them all.
 const MAX_EXAMINED: usize = 200;

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
+
 use super::volumes::{Mount, StorageIndex};
 use crate::base::Str;
 use crate::kube::{
-    ClusterSettings, Effect, Fit, Namespace, Objects, Operator, Placement, Platform, Requirement,
-    ResourceRequest, RuntimeClass, Taint, Toleration, Workload, keys,
+    Basis, ClusterSettings, Effect, Fit, Namespace, Objects, Operator, Placement, Platform,
+    Requirement, Resident, ResourceRequest, RuntimeClass, Taint, Toleration, Workload, keys,
 };
 
 /// The objects among the inputs that change other objects' pods.
@@ -17,11 +19,23 @@ pub struct ClusterObjects<'a> {
     pub storage: Option<StorageIndex<'a>>,
     /// The extended resources that a DeviceClass serves.
     pub device_resources: &'a [Str],
+    /// The residents to whose pods admission had added something, by name.
+    pub residents: HashMap<&'a str, Vec<&'a Resident>>,
 }
 
 impl<'a> ClusterObjects<'a> {
     pub fn new(objects: &'a Objects) -> Self {
+        let mut residents: HashMap<_, Vec<_>> = HashMap::default();
+        for resident in objects.residents.iter().filter(|resident| {
+            !resident.added.tolerations.is_empty() || !resident.added.node_selector.is_empty()
+        }) {
+            residents
+                .entry(resident.workload.subject.name.as_str())
+                .or_default()
+                .push(resident);
+        }
         Self {
+            residents,
             runtime_classes: objects.runtime_classes.iter().collect(),
             namespaces: objects.namespaces.iter().collect(),
             storage: Some(StorageIndex::new(&objects.storage)),
@@ -81,6 +95,7 @@ impl<'a> Pod<'a> {
         // The DaemonSet controller picks nodes from the template, before admission.
         if !workload.is_daemon {
             pod.add_from_platform(settings);
+            pod.add_from_resident(additions);
         }
         pod.add_from_namespace(settings, additions);
         pod
@@ -145,6 +160,33 @@ impl<'a> Pod<'a> {
             |wanted: &Requirement| wanted.key == keys::COMPUTE_CLASS && wanted.needs_label();
         if is_gke && self.placement.requirements().any(names_class) {
             self.tolerate(keys::COMPUTE_CLASS);
+        }
+    }
+
+    /// No file shows a webhook's mutation, but the pods that ran do.
+    fn add_from_resident(&mut self, additions: &ClusterObjects<'a>) {
+        let subject = &self.workload.subject;
+        let namesakes = additions
+            .residents
+            .get(subject.name.as_str())
+            .into_iter()
+            .flatten();
+        for resident in namesakes
+            .filter(|resident| self.workload.basis == Basis::Manifest && resident.may_be(subject))
+        {
+            self.added_tolerations
+                .extend_from_slice(&resident.added.tolerations);
+            // With no namespace, it may be a namesake.
+            let is_open = |added: &&Requirement| {
+                subject.namespace.is_some()
+                    && self
+                        .placement
+                        .node_selector
+                        .iter()
+                        .all(|own| own.key != added.key)
+            };
+            self.added_selector
+                .extend(resident.added.node_selector.iter().filter(is_open));
         }
     }
 

@@ -37,8 +37,11 @@ impl<'a> Class<'a> {
 
     fn add(&mut self, pool: &'a Pool) {
         self.members.push(pool);
-        self.can_grow |= pool.provisioner == Some(Provisioner::Karpenter)
-            || pool.labels.contains_key("karpenter.sh/nodepool");
+        let is_of_karpenter = pool.provisioner == Some(Provisioner::Karpenter)
+            || pool.labels.contains_key(keys::NODE_POOL);
+        // A static pool's `replicas`, or a limit on nodes, bounds even Karpenter.
+        let is_bounded = !pool.is_node && pool.count.is_some_and(|count| count > 0);
+        self.can_grow |= is_of_karpenter && !is_bounded;
         self.count = self
             .count
             .zip(pool.size())

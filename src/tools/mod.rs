@@ -3,6 +3,8 @@
 use crate::deploy::{Follower, Tool};
 use crate::facts::{Deployer, Kinds, ReadOptions};
 
+pub mod hosted;
+
 crate::base::registry::registry! {
     /// Of two readers that match the same document, the earlier one reads it.
     pub ALL: [Tool] = TOOL of {
@@ -29,6 +31,7 @@ crate::base::registry::registry! {
         kustomize,
         kyverno,
         machines,
+        node_feature_discovery,
         rke,
         talos,
     }
@@ -36,7 +39,12 @@ crate::base::registry::registry! {
 
 /// The options with which `facts` reads the inputs of every tool.
 pub fn read_options(kinds: Kinds) -> ReadOptions {
-    ReadOptions::new(kinds, ALL.iter().flat_map(|tool| tool.inputs.concat()))
+    ReadOptions::new(
+        kinds,
+        ALL.iter()
+            .flat_map(|tool| tool.inputs.concat())
+            .chain(hosted::inputs()),
+    )
 }
 
 pub fn followers() -> impl Iterator<Item = &'static Follower> {

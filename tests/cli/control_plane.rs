@@ -34,14 +34,15 @@ impl ControlPlane {
         let [client, peer, port] = listeners.map(|listener| listener.local_addr().unwrap().port());
         let token = plane.openssl("rand -hex 16");
         plane.openssl("genrsa -out accounts.key 2048");
-        plane
-            .folder
-            .write("tokens.csv", format!("{token},admin,1,system:masters\n"));
+        plane.folder.write(
+            "tokens.csv",
+            format!("{token},admin,1,system:masters\nr{token},reader,2\n"),
+        );
         let kubeconfig = json!({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": {"server": format!("https://{HOST}:{port}"), "certificate-authority": "apiserver.crt"}}],
-            "users": [{"name": "test", "user": {"token": token}}],
-            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+            "users": [{"name": "test", "user": {"token": token}}, {"name": "reader", "user": {"token": format!("r{token}")}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}, {"name": "reader", "context": {"cluster": "test", "user": "reader"}}],
         });
         plane.folder.write("kubeconfig", kubeconfig.to_string());
         let scheduler = json!({
@@ -60,7 +61,7 @@ impl ControlPlane {
         // With no kubelet, TaintNodesByCondition would leave every node not ready.
         plane.spawn(&format!(
             "kube-apiserver --etcd-servers={client} --cert-dir=. --bind-address={HOST} --advertise-address={HOST} --secure-port={port} \
-             --endpoint-reconciler-type=none --service-cluster-ip-range=127.200.0.0/24 --token-auth-file=tokens.csv \
+             --endpoint-reconciler-type=none --service-cluster-ip-range=127.200.0.0/24 --token-auth-file=tokens.csv --authorization-mode=RBAC \
              --service-account-key-file=accounts.key --service-account-signing-key-file=accounts.key --service-account-issuer=https://{HOST} \
              --disable-admission-plugins=ServiceAccount,TaintNodesByCondition"
         ));
@@ -120,7 +121,26 @@ impl ControlPlane {
             .push(child.unwrap_or_else(|error| panic!("cannot run {line}: {error}")));
     }
 
-    fn kubectl(&self, arguments: &[&str], input: &str) -> Run {
+    /// Runs taintlint with this cluster's kubeconfig. Its context `reader` has no role.
+    pub fn taintlint(&self, repo: &Repo, arguments: &[&str]) -> Run {
+        Run::of(
+            repo.command(arguments)
+                .env("KUBECONFIG", self.folder.path("kubeconfig")),
+            "",
+        )
+    }
+
+    pub fn apply(&self, manifests: &str) {
+        wait_for("the API server to take the objects", || {
+            (self
+                .kubectl(&["apply", "--validate=false", "-f", "-"], manifests)
+                .status
+                == 0)
+                .then_some(())
+        });
+    }
+
+    pub fn kubectl(&self, arguments: &[&str], input: &str) -> Run {
         Run::of(
             self.command("kubectl --kubeconfig=kubeconfig --cache-dir=cache")
                 .args(arguments),

@@ -333,3 +333,30 @@ fn the_own_resources_of_an_overlay_are_patched_and_judged_beside_a_remote_one() 
             .any(|finding| finding.starts_with("error unschedulable prod/patch.yaml: Pod web"))
     );
 }
+
+#[test]
+fn an_inventory_in_another_repository_is_fetched_and_then_read_offline() {
+    let (platform, home) = (
+        Repo::new(&[("clusters/prod.yaml", crate::support::INVENTORY)]),
+        Repo::new(&[]),
+    );
+    platform.commit();
+    let config = format!(
+        "inventory: {}//clusters/prod.yaml?ref=main\n",
+        serve_git(&platform)
+    );
+    let repo = Repo::new(&[
+        (".taintlint.yaml", &config),
+        ("a.yaml", &pod("web", SELECTOR)),
+    ]);
+    run(&repo, &home, &[]).assert_fails_with("pass --fetch");
+    for flags in [&["a.yaml", "--fetch"][..], &["a.yaml"]] {
+        assert_one(
+            &findings(&repo, &home, flags),
+            "error unschedulable a.yaml",
+            "Pod web",
+        );
+    }
+    repo.write(".taintlint.yaml", config.replace("clusters/", "../"));
+    run(&repo, &home, &[]).assert_fails_with("no such folder or file");
+}

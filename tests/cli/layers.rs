@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::support::project;
 
-const LAYERS: [&str; 19] = [
+const LAYERS: [&str; 20] = [
     "base",
     "kube",
     "files",
@@ -16,6 +16,7 @@ const LAYERS: [&str; 19] = [
     "deploy",
     "tools",
     "project",
+    "snapshot",
     "rules",
     "lint",
     "query",

@@ -276,3 +276,61 @@ fn too_few_nodes_agrees_with_the_scheduler() {
     );
     assert!((20..80).contains(&short), "the cases must not be one-sided");
 }
+
+#[test]
+#[ignore = "needs etcd, kube-apiserver, kube-scheduler, kubectl and openssl"]
+fn verdicts_from_a_written_inventory_agree_with_the_scheduler() {
+    let (plane, mut dice) = (ControlPlane::start(), Dice::new());
+    let mut nodes = Vec::new();
+    for group in 0..40 {
+        let mut node = dice.node("");
+        node["metadata"]["labels"][if group % 2 == 0 {
+            "kops.k8s.io/instancegroup"
+        } else {
+            "group"
+        }] = format!("g{group}").into();
+        node["metadata"]["labels"]["case"] = format!("g{group}").into();
+        for copy in 0..2 {
+            node["metadata"]["name"] = format!("g{group}-{copy}").into();
+            node["metadata"]["labels"][HOSTNAME] = node["metadata"]["name"].clone();
+            nodes.push(node.clone());
+        }
+    }
+    plane.add_nodes(&nodes);
+    let repo = Repo::new(&[]);
+    plane
+        .taintlint(&repo, &["inventory", "--live", "-o", "cluster-taints.yaml"])
+        .succeeded();
+    let (mut bound, mut pods) = (BTreeSet::new(), Vec::new());
+    for round in 0..25 {
+        let offer = |group| {
+            let mut spec = dice.pod_spec(0);
+            spec["runtimeClassName"].take();
+            spec["nodeSelector"]["case"] = format!("g{group}").into();
+            pod_object(&format!("p{round}-g{group}"), &spec)
+        };
+        let offers: Vec<Value> = (0..40).map(offer).collect();
+        bound.extend(plane.schedule(&offers));
+        pods.extend(offers);
+    }
+    repo.write("pods.json", list(pods));
+    let rows = repo.run_json(&["matrix", "pods.json"]).json();
+    let sure: Vec<&Value> = items(&rows["workloads"])
+        .iter()
+        .filter(|row| row["maybe"] == json!([]))
+        .collect();
+    for row in &sure {
+        assert_eq!(
+            row["fits"] != json!([]),
+            bound.contains(text(&row["name"])),
+            "{row}"
+        );
+    }
+    eprintln!(
+        "{} of 1000 verdicts from the written file are sure, and {} pods were bound",
+        sure.len(),
+        bound.len()
+    );
+    // The others name a node.
+    assert!(sure.len() > 850 && (200..800).contains(&bound.len()));
+}

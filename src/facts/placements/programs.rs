@@ -1,12 +1,16 @@
 //! The object literals of TypeScript and Python, as in cdk8s, the CDK and Kubernetes' own clients.
 
+use std::sync::LazyLock;
+
 use foldhash::HashSet;
 
 use super::objects::read_data;
 use super::pods::Layers;
 use super::shapes::entries_named;
-use crate::base::Span;
 use crate::base::path_names::{self, Meaning};
+use crate::base::{Span, WordSet};
+use crate::facts::lists::ListKind;
+use crate::facts::pools::shaped;
 use crate::facts::prefilter::may_hold_placement;
 use crate::facts::reader::Reader;
 use crate::files::paths;
@@ -14,13 +18,30 @@ use crate::kube::spellings::PlacementField;
 use crate::syntax::Value;
 use crate::syntax::program::{self, Language};
 
-pub fn read_literals(reader: &mut Reader<'_>, language: Language) {
-    // The literals of a unit test are made up for one assertion each.
-    let is_test = path_names::has_word(
+/// The literals of a unit test are made up for one assertion each.
+fn is_test(reader: &Reader<'_>) -> bool {
+    path_names::has_word(
         paths::file_name(&reader.file.path),
         &[Meaning::Test, Meaning::Fixture],
-    );
-    if is_test || !may_hold_placement(&reader.file.text) {
+    )
+}
+
+pub fn read_pool_literals(reader: &mut Reader<'_>, language: Language) {
+    static TAINTS: LazyLock<WordSet> =
+        LazyLock::new(|| WordSet::new(["NoSchedule", "NoExecute", "NO_SCHEDULE", "NO_EXECUTE"]));
+    if !TAINTS.is_in(&reader.file.text) || is_test(reader) {
+        return;
+    }
+    let literals = program::literals(reader.file, language, |key| {
+        ListKind::of_key(key.trim_matches(['"', '\''])) == Some(ListKind::Taints)
+    });
+    for literal in literals.unwrap_or_default() {
+        shaped::add_all_in(reader, &literal.value);
+    }
+}
+
+pub fn read_literals(reader: &mut Reader<'_>, language: Language) {
+    if is_test(reader) || !may_hold_placement(&reader.file.text) {
         return;
     }
     let literals = program::literals(reader.file, language, |key| {

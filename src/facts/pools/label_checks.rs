@@ -1,7 +1,8 @@
 //! The labels and requirements of a pool that the kubelet or a provisioner refuses.
 
 use crate::base::rule::Confidence;
-use crate::base::{Finding, Rule, Span, words};
+use crate::base::{Finding, Level, Rule, Span, words};
+use crate::kube::machine::aws;
 use crate::kube::{ClusterFamily, Operator, Pool, Provisioner, Requirement, Setter, keys, names};
 
 const RULE: Rule = Rule::INVALID_LABEL;
@@ -42,6 +43,8 @@ pub fn check_labels(pool: &mut Pool, findings: &mut Vec<Finding>) {
             let fault = malformed(key, None, *span)
                 .or_else(|| refused_by_karpenter(key, *span))
                 .or_else(|| no_known_value(requirement))
+                .or_else(|| of_other_kind(requirement))
+                .or_else(|| under_other_domain(key, *span))
                 .or_else(|| near_miss(key, *span));
             requirement.has_unknown_values |= fault.is_some();
             findings.extend(fault);
@@ -115,6 +118,68 @@ fn refused_by_karpenter(key: &str, span: Span) -> Option<Finding> {
         )
         .label("a restricted label")
         .help(help),
+    )
+}
+
+/// Karpenter takes any other key for a label of the user's own, which limits no machine.
+fn under_other_domain(key: &str, span: Span) -> Option<Finding> {
+    let meant = format!("karpenter.k8s.aws/{}", key.split_once('/')?.1);
+    let is_made_up = (is_within(key, "kubernetes.io") || is_within(key, "karpenter.sh"))
+        && !keys::is_well_known(key)
+        && aws::property_of_label(&meant).is_some();
+    let finding = Finding::new(RULE, span, format!("Karpenter does not know the key {key}"))
+        .label("so it does not limit the machines");
+    is_made_up.then(|| {
+        finding
+            .help(format!("write {meant}"))
+            .no_surer_than(Confidence::Likely)
+    })
+}
+
+/// A value that belongs to another key, such as an instance type where a family is asked for.
+fn of_other_kind(requirement: &Requirement) -> Option<Finding> {
+    let (is_valid, example): (fn(&str) -> bool, _) = match aws::property_of_label(&requirement.key)?
+    {
+        "cpu" | "memory" | "generation" | "gpu-count" | "gpu-memory" | "local-nvme" => (
+            |value| value.parse::<u64>().is_ok(),
+            "a whole number, with memory in MiB",
+        ),
+        "family" => (
+            |value| !value.contains('.') && value.len() > 1,
+            "a family such as m7i",
+        ),
+        "category" => (
+            |value| value.bytes().all(|byte| byte.is_ascii_lowercase()),
+            "a category such as m",
+        ),
+        "size" => (|value| !value.contains('.'), "a size such as xlarge"),
+        _ => return None,
+    };
+    let wrong = requirement
+        .values
+        .iter()
+        .find(|value| !is_valid(value))
+        .filter(|_| requirement.needs_label())?;
+    let finding = Finding::new(
+        RULE,
+        requirement.span,
+        format!(
+            "no instance has the value {} for {}",
+            words::quoted(wrong),
+            requirement.key
+        ),
+    );
+    let has_other =
+        requirement.has_unknown_values || requirement.values.iter().any(|value| is_valid(value));
+    Some(
+        finding
+            .label("matches no machine")
+            .help(format!("write {example}"))
+            .impact(if has_other {
+                Level::Warning
+            } else {
+                Level::Error
+            }),
     )
 }
 

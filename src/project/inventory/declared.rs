@@ -3,17 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::amendments::apply_amendments;
 use super::clusters::{gaps, link, split_by_cluster};
 use super::gaps::{CHART_NOT_RENDERED, NO_POOLS, UNKNOWN_COMMAND_TARGET};
 use super::node_commands::apply_commands;
 use super::node_groups;
 use super::rendered::{RenderedPools, is_chart_of_pools};
 use super::repeated::remove_repeated_pools;
-use crate::base::{Finding, Gap, GapReason, Hides, Level, Rule, SourceFile, Span, Str};
+use crate::base::{Finding, Gap, GapReason, Hides, Level, Rule, SourceFile, Span, Str, secrets};
 use crate::facts::gaps::MAY_MAKE_NODES;
 use crate::facts::prefilter::names_node_maker;
 use crate::facts::{Facts, MissingPools, ReadOptions, Readers, TargetNamespace, Usage, read_file};
-use crate::files::{FileKind, Globs, ReadError, Workspace};
+use crate::files::cache::DownloadFault;
+use crate::files::remotes::RemotePath;
+use crate::files::{FileKind, Globs, ReadError, Workspace, paths};
 use crate::kube::{ClusterFamily, ClusterSettings, Inventory, NodeCommand, OtherNodes, Pool};
 use crate::tools::terraform::gaps::{CLUSTER_ELSEWHERE, WRAPPER_MODULE};
 use crate::tools::terraform::modules::is_terraform;
@@ -86,6 +89,10 @@ pub enum InventoryError {
     Unreadable { name: String, cause: ReadError },
     #[error("cannot read {name}: {cause}")]
     UnreadableVariables { name: String, cause: ReadError },
+    #[error("the inventory at {0} is not in the cache; pass --fetch to download it")]
+    NotFetched(String),
+    #[error("cannot download the inventory at {0}, because {1}")]
+    Download(String, DownloadFault),
     #[error("cannot read standard input: {0}")]
     UnreadableInput(ReadError),
     #[error("standard input is empty; did the command before the pipe fail?")]
@@ -143,8 +150,16 @@ pub fn declare_cluster(
     workspace: &Workspace,
     options: &ReadOptions,
 ) -> Result<Declared, InventoryError> {
-    let (variable_files, given): (Vec<_>, Vec<_>) =
-        given.iter().partition(|path| is_variable_file(path));
+    let given: Vec<PathBuf> = given
+        .iter()
+        .map(|path| on_disk(path, workspace))
+        .collect::<Result<_, _>>()?;
+    let (variable_files, given): (Vec<_>, Vec<_>) = given.iter().partition(|path| {
+        is_variable_file(path)
+            && given
+                .iter()
+                .any(|other| is_terraform(other) || workspace.is_folder(&workspace.absolute(other)))
+    });
     let mut variables = Vec::new();
     for path in variable_files {
         let path = workspace.absolute(path);
@@ -199,6 +214,26 @@ pub fn declare_cluster(
         }];
     }
     Ok(declared)
+}
+
+/// An inventory in another repository comes from the config's `checkouts` or from the cache.
+fn on_disk(path: &Path, workspace: &Workspace) -> Result<PathBuf, InventoryError> {
+    let Some(remote) = path.to_str().and_then(RemotePath::parse) else {
+        return Ok(path.to_owned());
+    };
+    let name = secrets::host_only(remote.repository);
+    let root = workspace
+        .remotes()
+        .repository(remote.repository, Some(remote.revision));
+    let root = root
+        .map_err(|fault| InventoryError::Download(name.clone(), fault))?
+        .ok_or_else(|| InventoryError::NotFetched(name.clone()))?;
+    let path = paths::normalize(&root.join(remote.path));
+    if workspace.is_inside(&path, &root) {
+        Ok(path)
+    } else {
+        Err(InventoryError::Download(name, DownloadFault::NoSuchPath))
+    }
 }
 
 fn resolve(path: &Path, workspace: &Workspace) -> Result<PathBuf, InventoryError> {
@@ -264,6 +299,10 @@ fn read_path(
     for root in terraform.roots(&files) {
         all.merge(terraform.read(&root));
     }
+    // What only looks like a pool counts where nothing better is there.
+    if all.all::<Pool>().any(|pool| !pool.is_shaped()) {
+        all.retain(|pool: &Pool| !pool.is_shaped());
+    }
     // Alone, a template is no inventory, and the error says why.
     for file in templates
         .iter()
@@ -315,6 +354,7 @@ fn take_pools(
     let mut pools: Vec<Pool> = facts.all().cloned().collect();
     facts.retain(|_: &Pool| false);
     remove_repeated_pools(&mut pools);
+    apply_amendments(&mut pools);
     facts.extend(link(facts, &mut pools, readers));
     facts.retain(|missing: &MissingPools| {
         let is_from_elsewhere = |pool: &Pool| {

@@ -1,5 +1,6 @@
 //! The inventories that pools make, whether declared or found.
 
+pub mod amendments;
 pub mod clusters;
 pub mod declared;
 pub mod gaps;

@@ -9,6 +9,7 @@ pub mod conflict_group;
 pub mod dedications;
 pub mod exposure;
 pub mod hazards;
+pub mod implied_pools;
 pub mod limits;
 pub mod loss;
 pub mod marks;

@@ -66,7 +66,8 @@ impl Scope<'_, '_> {
                 self.budget()
                     .reuse(&decode(document, &self.module.sources.borrow())?)
             }
-            _ => functions::call(name, &arguments, span, self.budget()),
+            _ => functions::call(name, &arguments, span, self.budget())
+                .or_else(|| self.module.access?.extension(name, &arguments, span)),
         }
     }
 

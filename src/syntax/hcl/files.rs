@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::values::is_heredoc;
-use crate::base::SourceFile;
+use crate::base::{SourceFile, Span};
 use crate::syntax::region::Region;
 use crate::syntax::value::{Map, ScalarType, Value};
 use crate::syntax::yaml;
@@ -17,6 +17,11 @@ pub trait FileAccess {
     fn matching(&self, folder: &str, pattern: &str) -> Option<Vec<String>>;
     /// From the arguments of a call to the known outputs, if the module has any that are worth evaluating.
     fn outputs_of(&self, source: &str) -> Option<Outputs<'_>>;
+
+    /// A function that a dialect such as Terragrunt's adds, or with no arguments one of its names.
+    fn extension(&self, _name: &str, _arguments: &[Value], _span: Span) -> Option<Value> {
+        None
+    }
 }
 
 pub type Outputs<'a> = Box<dyn Fn(&Value) -> Map + 'a>;

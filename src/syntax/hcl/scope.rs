@@ -226,6 +226,10 @@ impl Scope<'_, '_> {
                 &*root
             }
             Some(name) if let Some(bound) = self.bound(name) => bound,
+            Some("include") => {
+                root = Rc::new(self.module.access?.extension("include", &[], span)?);
+                &*root
+            }
             Some("path") => {
                 return Some(Value::string(
                     span,

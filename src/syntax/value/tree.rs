@@ -91,7 +91,7 @@ impl Map {
         };
         if key.coerced().is_some() {
             self.insert(entry);
-        } else if key.kind() == Some(ScalarType::Text) {
+        } else if key.kind() == Some(ScalarType::Text) || key.is_unknown() && !written.is_empty() {
             self.rest.get_or_insert(key.clone());
             self.templated.push(entry);
         } else {
@@ -311,6 +311,15 @@ impl Value {
     pub fn entries(&self) -> &[Entry] {
         if let Content::Map(map) = &self.value {
             &map.entries
+        } else {
+            &[]
+        }
+    }
+
+    /// The entries whose keys have unknown parts.
+    pub fn templated(&self) -> &[Entry] {
+        if let Content::Map(map) = &self.value {
+            &map.templated
         } else {
             &[]
         }

@@ -1,6 +1,7 @@
 //! Amazon EKS.
 
 pub mod addons;
+pub mod auto_mode;
 pub mod aws_cli;
 pub mod exports;
 pub mod fargate;

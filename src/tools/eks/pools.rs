@@ -1,5 +1,6 @@
 //! EKS node groups as the API has them: described by the CLI, or as objects of ACK and Crossplane.
 
+use super::auto_mode::read_auto_mode;
 use super::zones::derive_from_subnets;
 use crate::base::{GapReason, Hides};
 use crate::facts::effect::Spelling;
@@ -167,11 +168,11 @@ pub fn derive_machines(pool: &mut Pool, group: &Value, has_template: bool) {
 }
 
 pub fn read_cluster_resource(reader: &mut Reader<'_>, body: &Value, cluster: &Option<ClusterId>) {
-    add_unlisted_nodes(
+    read_auto_mode(
         reader,
         flag_if_on(body, "compute_config.enabled"),
+        body.field("compute_config.node_pools"),
         cluster,
-        "EKS Auto Mode",
     );
     add_unlisted_nodes(
         reader,

@@ -1,6 +1,7 @@
 //! The arguments of `terraform-aws-modules/eks/aws` and its submodules.
 
 use super::addons::read_addon;
+use super::auto_mode::read_auto_mode;
 use super::fargate::{read_profile, read_profiles};
 use super::pools::{
     NODE_GROUP_LABEL, add_user_data, derive_capacity_type, derive_machines, note_launch_template,
@@ -55,7 +56,7 @@ pub fn read_eks_module(reader: &mut Reader<'_>, module: &Value, cluster: &Option
                 .with(without_literals(unknown.raw().unwrap_or_default()));
             reader.add_gap(unknown.span, cluster, gap);
         }
-        for entry in groups.entries() {
+        for entry in groups.entries().iter().chain(groups.templated()) {
             let mut group = Map::default();
             if let Some(subnets) = module.get("subnet_ids") {
                 group.extend(&Value::record(
@@ -84,7 +85,12 @@ pub fn read_eks_module(reader: &mut Reader<'_>, module: &Value, cluster: &Option
     let compute = module.field("compute_config|cluster_compute_config");
     let auto_mode =
         compute.filter(|config| config.field("enabled").and_then(Value::as_bool) != Some(false));
-    add_unlisted_nodes(reader, auto_mode, cluster, "EKS Auto Mode");
+    read_auto_mode(
+        reader,
+        auto_mode,
+        auto_mode.and_then(|config| config.field("node_pools")),
+        cluster,
+    );
     read_profiles(reader, module.get("fargate_profiles"), cluster);
     add_unlisted_nodes(
         reader,
@@ -173,7 +179,13 @@ fn read_group(
             Spelling::Upper,
         );
     }
-    add_user_data(reader, &mut pool, group);
+    // Only version 17 and before read this key.
+    let read = if kind == GroupKind::Managed {
+        group.without("kubelet_extra_args")
+    } else {
+        group.clone()
+    };
+    add_user_data(reader, &mut pool, &read);
     let is_given = |name| {
         group
             .entry(name)

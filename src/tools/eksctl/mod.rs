@@ -1,6 +1,7 @@
 //! eksctl's `ClusterConfig`.
 
 use super::eks::addons::read_addon;
+use super::eks::auto_mode::read_auto_mode;
 use super::eks::fargate::read_profiles;
 use super::eks::pools::{
     CAPACITY_TYPE, NODE_GROUP_LABEL, add_bottlerocket_map, note_launch_template, self_managed_pool,
@@ -20,7 +21,7 @@ use crate::facts::pools::derived::{
 };
 use crate::facts::{Holds, Input, ObjectReader, Reader};
 use crate::kube::machine::aws;
-use crate::kube::{ClusterFamily, Pool, Provisioner, keys};
+use crate::kube::{ClusterFamily, Pool, PoolFault, Provisioner, keys};
 use crate::syntax::{Entry, Value};
 
 const PLACEHOLDER: GapReason = GapReason::new(Hides::Pools, "`{}` is a placeholder");
@@ -63,7 +64,12 @@ fn read_config(reader: &mut Reader<'_>, config: &Value) {
         }
     }
     let auto_mode = flag_if_on(config, "autoModeConfig.enabled");
-    add_unlisted_nodes(reader, auto_mode, &cluster, "EKS Auto Mode");
+    read_auto_mode(
+        reader,
+        auto_mode,
+        config.at("autoModeConfig.nodePools"),
+        &cluster,
+    );
     add_unlisted_nodes(
         reader,
         config.get("remoteNetworkConfig"),
@@ -124,7 +130,31 @@ fn read_group(reader: &mut Reader<'_>, group: &Value, is_managed: bool) -> Pool 
         note_launch_template(&mut pool);
     }
     derive_machines(&mut pool, group, is_managed);
+    if !is_managed {
+        pool.fault = hidden_from_autoscaler(group).map(Box::new);
+    }
     pool
+}
+
+/// Cluster Autoscaler knows the labels of an empty self-managed group only from the tags of its Auto Scaling group.
+fn hidden_from_autoscaler(group: &Value) -> Option<PoolFault> {
+    let least = group
+        .get("minSize")
+        .filter(|size| size.as_count() == Some(0))?;
+    let has_tags = group.get("tags").is_some_and(|tags| {
+        tags.is_unknown()
+            || tags
+                .entries()
+                .iter()
+                .any(|tag| tag.key.contains("node-template/label/"))
+    });
+    let is_scaled = group.field_is_true("iam.withAddonPolicies.autoScaler");
+    (is_scaled && !has_tags && flag_if_on(group, "propagateASGTags").is_none()).then(|| PoolFault {
+        span: least.span,
+        cause: "Cluster Autoscaler does not see its labels while it is empty".to_owned(),
+        help: "set `propagateASGTags: true` on the group".to_owned(),
+        needs_selector: true,
+    })
 }
 
 /// A group that names no zone and no subnet spans the cluster's.

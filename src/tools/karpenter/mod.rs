@@ -1,7 +1,7 @@
 //! Karpenter's pools, which are sets of possible nodes.
 
 use super::kubelet::flags::add_kubelet_flags;
-use crate::base::{GapReason, Hides, Span, Str};
+use crate::base::{GapReason, Hides, Span, Str, words};
 use crate::deploy::Tool;
 use crate::facts::api_version::report_wrong_group;
 use crate::facts::effect::Spelling;
@@ -16,9 +16,10 @@ use crate::facts::pools::derived::{
 use crate::facts::{Facts, Holds, Input, MissingPools, ObjectReader, Reader};
 use crate::kube::machine::aws;
 use crate::kube::{
-    ClusterId, Operator, OtherLabels, Platform, Pool, Provisioner, Requirement, keys, quantity,
+    ClusterId, Operator, OtherLabels, Platform, Pool, PoolFault, Provisioner, Requirement, keys,
+    quantity,
 };
-use crate::syntax::Value;
+use crate::syntax::{Value, placeholder};
 
 const GROUP: &str = "karpenter.sh";
 const KINDS: &[&str] = &["NodePool", "Provisioner"];
@@ -67,7 +68,10 @@ fn read(reader: &mut Reader<'_>, object: &Value, kind: &str) {
     };
     let Some(spec) = object.at(spec) else { return };
     let mut pool = Pool {
-        count: object.at("spec.replicas").and_then(Value::as_count),
+        count: object
+            .at("spec.replicas")
+            .or(object.at("spec.limits.nodes"))
+            .and_then(|count| count.coerced()?.parse().ok()),
         platform: platform_of(spec),
         provisioner: Some(Provisioner::Karpenter),
         ..pool_of_object(object)
@@ -117,6 +121,7 @@ fn read(reader: &mut Reader<'_>, object: &Value, kind: &str) {
         }
         Some(class) => reader.add_pool_link(ClassOf {
             pool: pool.span,
+            span: class.get("name").unwrap_or(class).span,
             class: class
                 .get("name")
                 .and_then(Value::raw)
@@ -142,6 +147,7 @@ fn read_class(reader: &mut Reader<'_>, object: &Value, _: &str) {
 /// The pool at this place refers to a node class.
 struct ClassOf {
     pool: Span,
+    span: Span,
     class: Str,
 }
 
@@ -153,6 +159,11 @@ fn link_classes(facts: &Facts, pools: &mut [Pool]) {
     for link in facts.links::<ClassOf>() {
         let named = classes.iter().filter(|class| class.name == link.class);
         let Some(&class) = named.min_by_key(|class| class.span.file != link.pool.file) else {
+            let fault = missing_class(link, &classes).map(Box::new);
+            pools
+                .iter_mut()
+                .filter(|pool| pool.span == link.pool)
+                .for_each(|pool| pool.fault.clone_from(&fault));
             continue;
         };
         for pool in pools.iter_mut().filter(|pool| pool.span == link.pool) {
@@ -161,6 +172,26 @@ fn link_classes(facts: &Facts, pools: &mut [Pool]) {
             inherit(pool, &additions);
         }
     }
+}
+
+/// A class may be made anywhere, so only one that stands in the pool's own file shows that the name is wrong.
+fn missing_class(link: &ClassOf, classes: &[&Pool]) -> Option<PoolFault> {
+    let is_known =
+        |name: &str| !name.is_empty() && !name.ends_with('*') && !placeholder::holds(name);
+    let beside = classes
+        .iter()
+        .find(|class| class.span.file == link.pool.file)?;
+    (is_known(&link.class) && classes.iter().all(|class| is_known(&class.name))).then(|| {
+        PoolFault {
+            span: link.span,
+            cause: format!(
+                "no node class among the files is named {}",
+                words::quoted(&link.class)
+            ),
+            help: format!("name {}, or add the class", words::quoted(&beside.name)),
+            needs_selector: false,
+        }
+    })
 }
 
 const POOLS_NOT_GIVEN: GapReason = GapReason::new(

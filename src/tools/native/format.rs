@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::Str;
 use crate::kube::{
@@ -40,6 +40,45 @@ pub struct NativeInventory {
     #[serde(default, skip_serializing_if = "is_default")]
     feature_gates: Vec<String>,
     pub pools: Vec<NativePool>,
+    /// The workloads that ran in the cluster when `taintlint inventory --live` wrote this file.
+    #[serde(default, skip_serializing_if = "is_default")]
+    residents: Vec<NativeResident>,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct NativeResident {
+    pub kind: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub namespace: String,
+    pub name: String,
+    /// Which pod, of an object that has several.
+    #[serde(skip_serializing_if = "is_default")]
+    pub part: Option<String>,
+    /// The name of its Helm release.
+    #[serde(skip_serializing_if = "is_default")]
+    pub release: Option<String>,
+    /// The object of Flux or Argo CD that deploys it, as Kind/namespace/name or Kind/name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub deployer: Option<String>,
+    /// It has one pod on each node.
+    #[serde(skip_serializing_if = "is_default")]
+    pub daemon: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub replicas: Option<u64>,
+    /// What one pod requests.
+    #[serde(skip_serializing_if = "is_default")]
+    pub requests: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub node_selector: BTreeMap<String, String>,
+    /// Only the required node affinity.
+    #[serde(skip_serializing_if = "is_default")]
+    pub affinity: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tolerations: Vec<serde_json::Value>,
+    /// The `tolerations` and the `nodeSelector` among these that admission added to its template.
+    #[serde(skip_serializing_if = "is_default")]
+    pub added: serde_json::Map<String, serde_json::Value>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -134,6 +173,7 @@ impl From<&Inventory> for NativeInventory {
             addon_labels,
             feature_gates,
             pools,
+            residents: Vec::new(),
         }
     }
 }

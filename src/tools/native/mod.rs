@@ -2,6 +2,7 @@
 
 pub mod format;
 pub mod reader;
+pub mod residents;
 
 use crate::deploy::Tool;
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 
+use super::residents::read_resident;
 use crate::base::{Finding, GapReason, Hides, Rule, Str, words};
 use crate::facts::effect::Spelling;
 use crate::facts::fields::{check_map, check_record, read_list};
@@ -28,7 +29,8 @@ pub const INPUTS: &[Input] = &[Input::Shape(ShapeReader {
 })];
 
 const RULE: Rule = Rule::PARSE_ERROR;
-const FIELDS: [&str; 8] = [
+const FIELDS: [&str; 9] = [
+    "residents",
     "version",
     "partial",
     "platform",
@@ -95,6 +97,14 @@ fn read(reader: &mut Reader<'_>, root: &Value) {
         }
         reader.add(pool);
     }
+    if let Some(residents) = root
+        .get("residents")
+        .and_then(|list| read_list(reader, list, RULE, "`residents`"))
+    {
+        residents
+            .iter()
+            .for_each(|item| read_resident(reader, item));
+    }
 }
 
 fn read_pool(reader: &mut Reader<'_>, item: &Value) -> Option<Pool> {
@@ -144,14 +154,14 @@ fn read_pool(reader: &mut Reader<'_>, item: &Value) -> Option<Pool> {
         add_labels(&mut pool, Some(labels));
     }
     if let Some(taints) = item.get("taints") {
-        add_taints_of_any_form(reader, &mut pool, taints);
+        add_listed_taints(reader, &mut pool, taints);
     }
     pool.allocatable = read_amounts(reader, item, "allocatable");
     pool.capacity = read_amounts(reader, item, "capacity");
     Some(pool)
 }
 
-fn add_taints_of_any_form(reader: &mut Reader<'_>, pool: &mut Pool, taints: &Value) {
+fn add_listed_taints(reader: &mut Reader<'_>, pool: &mut Pool, taints: &Value) {
     let rule = Rule::INVALID_TAINT;
     for written in read_list(reader, taints, rule, "`taints`").unwrap_or_default() {
         let taint = if written.is_map() {

@@ -1,12 +1,15 @@
 //! Talos' machine configs and their patches.
 
+use crate::base::rule::Confidence;
+use crate::base::{Finding, Rule};
 use crate::deploy::Tool;
 use crate::facts::effect::Spelling;
 use crate::facts::pools::building::{
-    add_label_strings, add_labels, add_taint_map, add_taint_strings, add_taints,
+    add_label_strings, add_labels, add_taint_map, add_taint_strings, add_taints, inherit,
     make_control_plane, pool_of_one_node,
 };
 use crate::facts::{Holds, Input, ObjectReader, Reader, ShapeReader};
+use crate::kube::{Pool, keys};
 use crate::syntax::{Entry, Value};
 
 pub const TOOL: Tool = Tool::reading(&[INPUTS]);
@@ -67,6 +70,9 @@ fn read_machine_config(reader: &mut Reader<'_>, config: &Value) {
         &mut pool,
         machine.get("nodeTaints").map(without_deleted).as_ref(),
     );
+    if role == "worker" {
+        refuse_own_changes(reader, &mut pool, machine);
+    }
     add_taints(
         reader,
         &mut pool,
@@ -79,6 +85,47 @@ fn read_machine_config(reader: &mut Reader<'_>, config: &Value) {
         machine.at("kubelet.extraArgs.register-with-taints"),
     );
     reader.add(pool);
+}
+
+/// Talos applies these with the kubelet's identity, and NodeRestriction lets no worker change its taints or its roles.
+fn refuse_own_changes(reader: &mut Reader<'_>, pool: &mut Pool, machine: &Value) {
+    if let Some(entry) = machine
+        .entry("nodeTaints")
+        .filter(|_| !pool.taints.is_empty())
+    {
+        let finding = Finding::new(
+            Rule::INVALID_TAINT,
+            entry.key_span,
+            "a Talos worker may not set its own taints",
+        );
+        reader.report(
+            finding
+                .label("the API server refuses the change")
+                .help("put them under `kubelet.extraConfig.registerWithTaints`")
+                .no_surer_than(Confidence::Likely),
+        );
+        pool.taints.clear();
+        pool.has_unknown_taints = true;
+    }
+    for role in machine
+        .get("nodeLabels")
+        .map(Value::entries)
+        .unwrap_or_default()
+        .iter()
+        .filter(|label| label.key.starts_with(keys::ROLE_PREFIX))
+    {
+        let finding = Finding::new(
+            Rule::INVALID_LABEL,
+            role.key_span,
+            format!("a Talos worker may not give itself the label {}", role.key),
+        );
+        reader.report(
+            finding
+                .label("the API server refuses the change")
+                .help("use a key of your own domain, or set this one with `kubectl label`")
+                .no_surer_than(Confidence::Likely),
+        );
+    }
 }
 
 /// In a patch, `$patch: delete` takes an entry away.
@@ -110,5 +157,14 @@ fn read_node_config(reader: &mut Reader<'_>, object: &Value) {
     };
     add_labels(&mut pool, flat_map("labels"));
     add_taint_map(reader, &mut pool, flat_map("taints"));
+    // It belongs to the machine config before it in the file, if there is one.
+    if let Some(machine) = reader
+        .facts
+        .all_mut::<Pool>()
+        .next_back()
+        .filter(|machine| machine.is_excerpt && !machine.name.starts_with("node "))
+    {
+        return inherit(machine, &pool);
+    }
     reader.add(pool);
 }

@@ -18,6 +18,7 @@ pub mod remote;
 pub mod root_clusters;
 pub mod roots;
 pub mod survey;
+pub mod terragrunt;
 pub mod values_files;
 pub mod variables;
 

@@ -4,6 +4,8 @@ use super::gaps::{UNREAD_MODULE, WRAPPER_MODULE};
 use super::remote::RemoteModule;
 use crate::base::{Finding, words};
 use crate::facts::gaps::MAY_MAKE_NODES;
+use crate::facts::pools::building::add_to_cluster;
+use crate::facts::pools::shaped;
 use crate::facts::{Declares, Reader, Readers, ResourceReader, TerraformBlock};
 use crate::kube::Pool;
 
@@ -67,7 +69,13 @@ pub fn read_module(reader: &mut Reader<'_>, module: RemoteModule<'_>, block: &Te
             }
             WRAPPER_MODULE.with(block.label())
         }
-        RemoteModule::TakesPools => UNREAD_MODULE.with(block.label()),
+        RemoteModule::TakesPools => {
+            for pool in shaped::all_in(reader, &block.body.without("count"), block.name) {
+                add_to_cluster(reader, pool, block.cluster);
+            }
+
+            UNREAD_MODULE.with(block.label())
+        }
         RemoteModule::Unknown => MAY_MAKE_NODES.with(format!("module {}", block.label())),
     };
     reader.add_gap(block.body.span, block.cluster, reason);

@@ -154,7 +154,7 @@ pub fn is_about_another_service(source: &str) -> bool {
 }
 
 fn is_pool_argument(name: &str) -> bool {
-    ["node_groups", "node_pools", "taints", "node_labels"]
+    ["node_groups", "_pools", "taints", "node_labels"]
         .iter()
         .any(|end| name.ends_with(end))
 }

@@ -20,26 +20,30 @@ use super::gaps::{
     UNPARSED_TERRAFORM,
 };
 use super::modules::{MAX_CALL_DEPTH, Modules, is_terraform};
+use super::readers::{is_worth_reading, read_module};
 use super::referents::attach_referents;
-use super::remote::is_about_another_service;
+use super::remote::{classify, is_about_another_service};
 use super::root_clusters::{
     ClusterName, DeclaredCluster, keep_only, label_of_copy, resolve_references,
 };
 use super::survey::Survey;
+use super::terragrunt::{UNIT_FILE, Unit};
 use super::variables::{may_be_given_to, root_inputs, with_defaults_unknown};
 use crate::base::path_names::Meaning;
 use crate::base::{Finding, Rule, SourceFile, Span, Str};
+use crate::deploy::release::empty_map;
 use crate::facts::fact::PoolLink;
 use crate::facts::gaps::{MAY_MAKE_NODES, TOO_MANY_STEPS};
 use crate::facts::placements::programs::read_unread;
 use crate::facts::pools::building::cluster_id;
 use crate::facts::prefilter::may_hold_placement;
+use crate::facts::reader::ReadContext;
 use crate::facts::text_scan::search::{may_hold_lists, scan_text};
-use crate::facts::{Facts, Layers, ReadOptions, Reader};
+use crate::facts::{Facts, Layers, ReadOptions, Reader, TerraformBlock};
 use crate::files::{Workspace, paths};
 use crate::kube::{ClusterFamily, ClusterId, Pool};
 use crate::syntax::hcl::{Instances, Module, SharedBudget};
-use crate::syntax::{SyntaxError, Value};
+use crate::syntax::{Map, SyntaxError, Value};
 
 const MAX_CALLS: usize = 1000;
 
@@ -114,12 +118,29 @@ impl<'a> Terraform<'a> {
                 .may_matter(folder)
                 .then(|| self.modules.get(folder).calls())
         };
-        let called: HashSet<PathBuf> = folders
+        let mut called: HashSet<PathBuf> = folders
             .par_iter()
             .filter_map(calls_of)
             .flatten_iter()
             .collect();
         by_folder.retain(|folder, _| self.modules.may_matter(folder));
+        for file in files
+            .iter()
+            .filter(|file| paths::file_name(file) == UNIT_FILE)
+        {
+            let folder = file.parent().unwrap_or(file);
+            let Some(unit) = Unit::at(folder, self.modules.workspace) else {
+                continue;
+            };
+            let module = unit.module_folder(self.modules.workspace);
+            if module
+                .as_ref()
+                .is_none_or(|module| module != folder && self.modules.may_matter(module))
+            {
+                by_folder.entry(folder).or_default().insert(0, file.clone());
+                called.extend(module);
+            }
+        }
         by_folder
             .into_iter()
             .filter(|(folder, _)| !called.contains(*folder))
@@ -213,7 +234,8 @@ impl<'a> Terraform<'a> {
 
     /// Each block of the root and of the local modules that it calls, as it is evaluated, after its type.
     pub fn evaluated_blocks(&self, root: &TerraformRoot) -> Vec<(String, Value)> {
-        let inputs = root_inputs(&self.modules, &root.folder, &self.variable_files);
+        let unit = Unit::at(&root.folder, self.modules.workspace);
+        let inputs = self.inputs(&root.folder, &root.folder, unit.as_ref());
         let mut blocks = Vec::new();
         self.survey(&root.folder)
             .each_block(inputs, &mut |_, block, instances| {
@@ -262,7 +284,107 @@ impl<'a> Terraform<'a> {
             });
     }
 
+    /// Terragrunt passes its inputs as `TF_VAR_` variables, which any file of variables overrides.
+    fn inputs(&self, folder: &Path, module: &Path, unit: Option<&Unit>) -> Value {
+        let of_files = root_inputs(&self.modules, folder, &self.variable_files);
+        let Some(unit) = unit else { return of_files };
+        let mut all = Map {
+            entries: unit.inputs.entries().to_vec(),
+            ..Map::default()
+        };
+        all.extend(&of_files);
+        let all = Value::map(of_files.span, all);
+        let may_set_more = unit.inputs.rest().is_some() && self.variable_files.is_empty();
+        if may_set_more {
+            with_defaults_unknown(&self.modules, module, &all)
+        } else {
+            all
+        }
+    }
+
     fn evaluate(&self, root: &TerraformRoot, files: RootFiles) -> (Facts, Vec<DeclaredCluster>) {
+        let workspace = self.modules.workspace;
+        let unit = Unit::at(&root.folder, workspace);
+        let Some((unit, module)) = unit
+            .as_ref()
+            .map(|unit| (unit, unit.module_folder(workspace)))
+            .filter(|(_, module)| module.as_ref() != Some(&root.folder))
+        else {
+            return self.evaluate_with(
+                root,
+                files,
+                self.inputs(&root.folder, &root.folder, unit.as_ref()),
+            );
+        };
+        let (mut facts, mut clusters) = match module {
+            Some(folder) => {
+                let inputs = self.inputs(&root.folder, &folder, Some(unit));
+                let files = workspace
+                    .list(&folder)
+                    .into_iter()
+                    .filter(|file| is_terraform(file))
+                    .collect();
+                self.evaluate_with(&TerraformRoot { folder, files }, RootFiles::All, inputs)
+            }
+            None => (self.read_remote_unit(unit), Vec::new()),
+        };
+        // Each unit is a cluster of its own, whichever module makes it.
+        facts
+            .cluster_ids()
+            .for_each(|id| id.scope.clone_from(&root.folder));
+        clusters
+            .iter_mut()
+            .for_each(|cluster| cluster.file.clone_from(&unit.file.path));
+        (facts, clusters)
+    }
+
+    fn read_remote_unit(&self, unit: &Unit) -> Facts {
+        let mut reader = Reader::new(&unit.file, self.options);
+        reader.context = ReadContext {
+            coerces: true,
+            is_editable: false,
+            ignores_spare_keys: true,
+            is_inventory: self.is_inventory,
+            ..reader.context
+        };
+        let source = unit.source.clone().unwrap_or_else(empty_map);
+        let name = Value::string(source.span, paths::file_name(unit.file.folder()));
+        let inputs: Vec<&str> = unit
+            .inputs
+            .entries()
+            .iter()
+            .map(|entry| entry.key.as_str())
+            .collect();
+        let module = classify(
+            name.raw().unwrap_or_default(),
+            source.raw().unwrap_or_default(),
+            &inputs,
+            &self.options.readers,
+        );
+        if is_worth_reading(module.declares(), self.is_inventory) {
+            let cluster = cluster_id(ClusterFamily::TERRAFORM, unit.file.folder(), None);
+            let body = unit.inputs.with_fields([("source", source.clone())]);
+            read_module(
+                &mut reader,
+                module,
+                &TerraformBlock {
+                    kind: "",
+                    body: &body,
+                    name: &name,
+                    cluster: &cluster,
+                    unknown_count: None,
+                },
+            );
+        }
+        reader.facts
+    }
+
+    fn evaluate_with(
+        &self,
+        root: &TerraformRoot,
+        files: RootFiles,
+        inputs: Value,
+    ) -> (Facts, Vec<DeclaredCluster>) {
         let mut evaluation = Evaluation {
             made: HashSet::default(),
             has_unmade_block: false,
@@ -280,7 +402,6 @@ impl<'a> Terraform<'a> {
             calls: 0,
             facts: Facts::default(),
         };
-        let inputs = root_inputs(&self.modules, &root.folder, &self.variable_files);
         evaluation.read_module(&root.folder, inputs.clone(), 0);
         if evaluation.has_unmade_block {
             self.name_blocks_off_by_default(

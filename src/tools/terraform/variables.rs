@@ -7,6 +7,7 @@ use super::modules::{Modules, files_in};
 use crate::base::{SourceFile, Span};
 use crate::facts::gaps::UNPARSED;
 use crate::facts::placements::objects::read_data;
+use crate::facts::pools::shaped;
 use crate::facts::prefilter::may_hold_placement;
 use crate::facts::{FileReader, Input, Layers};
 use crate::files::paths;
@@ -15,10 +16,14 @@ use crate::syntax::{Entry, Map, Region, Value, yaml};
 
 pub const INPUTS: &[Input] = &[Input::File(FileReader {
     matches: |file| {
-        paths::file_name(&file.path).ends_with(".tfvars") && may_hold_placement(&file.text)
+        paths::file_name(&file.path).ends_with(".tfvars")
+            && (may_hold_placement(&file.text)
+                || file.text.contains("taint")
+                || shaped::names_node_labels(&file.text))
     },
     read: |reader| {
         if let Some(variables) = parse_variables(reader.file) {
+            shaped::add_all_in(reader, &variables);
             reader.within(
                 |context| (context.coerces, context.is_editable) = (true, false),
                 |reader| read_data(reader, &variables, Layers::Partial),
@@ -63,12 +68,7 @@ pub fn root_inputs(modules: &Modules<'_>, root: &Path, chosen: &[Arc<SourceFile>
             }
         }
     }
-    let inputs = Value::map(Span::default(), inputs);
-    // Terragrunt passes its `inputs` as `TF_VAR_` variables.
-    if chosen.is_empty() && modules.workspace.is_file(&root.join("terragrunt.hcl")) {
-        return with_defaults_unknown(modules, root, &inputs);
-    }
-    inputs
+    Value::map(Span::default(), inputs)
 }
 
 /// `-var` and `TF_VAR_` can set any variable that the files leave at its default.

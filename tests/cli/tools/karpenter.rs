@@ -69,3 +69,41 @@ fn karpenter_pools_are_read_inside_terraform_and_are_sets_of_nodes() {
         ["unschedulable c.yaml:5"]
     );
 }
+
+#[test]
+fn a_pool_that_cannot_work_is_reported() {
+    let pool = |spec: &str| {
+        format!(
+            "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {{name: web}}\nspec:\n  template:\n    metadata: {{labels: {{dedicated: web}}}}\n    spec: {spec}\n"
+        )
+    };
+    let findings = |spec| Repo::new(&[("pool.yaml", &pool(spec))]).findings(&[]);
+    assert_eq!(
+        findings("{startupTaints: [{key: dedicated, value: web, effect: NoSchedule}]}"),
+        ["warning dead-pool pool.yaml:7"]
+    );
+    assert!(findings("{startupTaints: [{key: example.com/setup, effect: NoSchedule}]}").is_empty());
+    assert_eq!(
+        findings(
+            "{requirements: [{key: karpenter.k8s.aws/instance-memory, operator: Gt, values: [8Gi]}]}"
+        ),
+        ["invalid-label pool.yaml:7"]
+    );
+    assert_eq!(
+        findings(
+            "{requirements: [{key: karpenter.k8s.aws/instance-family, operator: In, values: [m5, m5.large]}]}"
+        ),
+        ["warning invalid-label pool.yaml:7"]
+    );
+}
+
+#[test]
+fn the_controller_needs_a_node_that_it_does_not_make() {
+    let controller = workload("Deployment", "karpenter", "").replace(
+        "image: app",
+        "image: public.ecr.aws/karpenter/controller:1.2.1",
+    );
+    let pools = "pools:\n- {name: system, taints: [CriticalAddonsOnly:NoSchedule]}\n- {name: any, provisioner: karpenter}\n";
+    let repo = Repo::new(&[("cluster-taints.yaml", pools), ("a.yaml", &controller)]);
+    assert_eq!(repo.findings(&[]), ["warning startup-deadlock a.yaml:8"]);
+}
