@@ -142,22 +142,25 @@ fn for_each_variable_file(
     let mut files = terraform.variable_files_for(&folder, &project.setup.inputs.files);
     files.retain(|path| {
         let file = workspace.name_of(path);
-        if is_example(&file)
-            || path_names::has_word(
+        !is_example(&file)
+            && !path_names::has_word(
                 last_part(&file),
                 &[Meaning::Supplement, Meaning::Example, Meaning::Template],
             )
-        {
-            return false;
-        }
-        let outline = outline_of_pools(&with([file].into()), project);
-        outline.is_some() && outline != plain
     });
     // Those that lie farther off are for other roots with the same variables.
     let nearness = |path: &PathBuf| paths::shared_depth(path, &folder);
     let nearest = files.iter().map(nearness).max();
+    let changes_pools = |path: &&PathBuf| {
+        let outline = outline_of_pools(&with([workspace.name_of(path)].into()), project);
+        outline.is_some() && outline != plain
+    };
     let mut by_environment: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for path in files.iter().filter(|path| Some(nearness(path)) == nearest) {
+    for path in files
+        .iter()
+        .filter(|path| Some(nearness(path)) == nearest)
+        .filter(changes_pools)
+    {
         let file = workspace.name_of(path);
         let environment = environment_folder_of(&file, root).unwrap_or(&file);
         by_environment

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::cluster_state::{Contents, Delivery};
+use super::graph::SourceId;
+use super::route::Evidence;
 use crate::base::Span;
 use crate::deploy::UnrenderedRelease;
 use crate::facts::Facts;
 use crate::kube::{Basis, Completeness, PodSpans, Requirement, Resident, Workload, keys};
-use super::cluster_state::{Contents, Delivery};
-use super::graph::SourceId;
-use super::route::Evidence;
 
 /// Gives each release that was not rendered its real pods, and keeps the residents that no file defines.
 pub fn add_residents(contents: &mut Contents, releases: &[(SourceId, &UnrenderedRelease)]) {
@@ -78,12 +78,19 @@ fn pod_of_release(
     }
     let mut placement = real.placement.clone();
     // A finding belongs at the release, which the user can change.
-let terms = placement.required.iter_mut().flat_map(|term| &mut term.requirements);
-for wanted in placement.node_selector.iter_mut().chain(terms) {
-    (wanted.span, wanted.key_span, wanted.value_span) = (release.span, Span::default(), Span::default());
-}
-placement.requests.iter_mut().for_each(|request| request.span = release.span);
-placement.default_tolerations = mem::take(&mut placement.tolerations);
+    let terms = placement
+        .required
+        .iter_mut()
+        .flat_map(|term| &mut term.requirements);
+    for wanted in placement.node_selector.iter_mut().chain(terms) {
+        (wanted.span, wanted.key_span, wanted.value_span) =
+            (release.span, Span::default(), Span::default());
+    }
+    placement
+        .requests
+        .iter_mut()
+        .for_each(|request| request.span = release.span);
+    placement.default_tolerations = mem::take(&mut placement.tolerations);
     placement.default_tolerations.extend(
         from_values
             .iter()
@@ -93,7 +100,8 @@ placement.default_tolerations = mem::take(&mut placement.tolerations);
         subject: release.subject.clone(),
         part: Some(format!("{} {}", real.subject.kind, real.subject.name).into()),
         target_namespace: real.subject.namespace.clone(),
-        spans: PodSpans::at(release.span), replicas: real.replicas.map(|(count, _)| (count, release.span)),
+        spans: PodSpans::at(release.span),
+        replicas: real.replicas.map(|(count, _)| (count, release.span)),
         placement,
         ..real.clone()
     })

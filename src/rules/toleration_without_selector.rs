@@ -1,5 +1,7 @@
 //! `toleration-without-selector`.
 
+use std::sync::Arc;
+
 use super::context::{PodContext, PodScope};
 use super::definition::Definition;
 use super::edits::insertion;
@@ -123,6 +125,8 @@ fn is_lone_component(context: &PodContext<'_, '_>) -> bool {
                 && context.cluster.taints_matching(toleration).count() <= 1
         })
         && !names.into_iter().any(|name| KeyRole::Daemon.is_in(name))
+// The release's real pods show what its chart adds.
+&& !context.cluster.pods.iter().any(|pod| pod.workload.basis == Basis::Resident && Arc::ptr_eq(&pod.workload.subject, &workload.subject))
 }
 
 /// The label that best tells the pool from those without the taint.

@@ -415,14 +415,13 @@ fn variables_files_outside_the_root_count_unless_they_are_in_another_module() {
 }
 
 #[test]
-fn the_defaults_of_a_module_that_terragrunt_runs_are_not_the_whole_cluster() {
+fn a_unit_of_terragrunt_stands_for_its_module() {
     let unit = "terraform {\n  source = \"../../modules//eks\"\n}\ninputs = { team = \"shop\" }\n";
     let repo = Repo::new(&[
         ("modules/eks/main.tf", &root_with_a_team()),
         ("live/main/terragrunt.hcl", unit),
     ]);
-    assert_eq!(init(&repo), ["inventory: [modules/eks]", "partial: true"]);
-    assert!(repo.read(".taintlint.yaml").contains("units are not read"));
+    assert_eq!(init(&repo), ["inventory: [live/main]"]);
 }
 
 #[test]

@@ -212,7 +212,8 @@ fn init_takes_the_entry_points_and_what_admission_adds() {
     plane.taintlint(&repo, &["init", "--live"]).succeeded();
     assert!(
         repo.read(".taintlint.yaml")
-            .replace('"', "").contains("paths: [./clusters/prod, ./jobs]"),
+            .replace('"', "")
+            .contains("paths: [./clusters/prod, ./jobs]"),
         "{}",
         repo.read(".taintlint.yaml")
     );

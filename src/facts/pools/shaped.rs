@@ -175,6 +175,7 @@ pub fn remove_those_read_in_full(pools: &mut Vec<Pool>) {
     if !pools.iter().any(Pool::is_shaped) {
         return;
     }
+    pools.retain(|pool| !pool.is_shaped() || !pool.taints.is_empty() || !pool.labels.is_empty());
     let read = || pools.iter().filter(|pool| !pool.is_shaped());
     let taints: HashSet<_> = read()
         .map(outline)

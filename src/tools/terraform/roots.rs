@@ -237,7 +237,7 @@ impl<'a> Terraform<'a> {
         let unit = Unit::at(&root.folder, self.modules.workspace);
         let inputs = self.inputs(&root.folder, &root.folder, unit.as_ref());
         let mut blocks = Vec::new();
-        self.survey(&root.folder)
+        self.survey(&root.folder, &|_| true)
             .each_block(inputs, &mut |_, block, instances| {
                 let kind = resource_type(block)
                     .or(module_source(block))
@@ -252,11 +252,12 @@ impl<'a> Terraform<'a> {
         blocks
     }
 
-    fn survey<'s>(&'s self, root: &'s Path) -> Survey<'s> {
+    fn survey<'s>(&'s self, root: &'s Path, is_wanted: &'s dyn Fn(&Block) -> bool) -> Survey<'s> {
         Survey {
             modules: &self.modules,
             loaded: &self.loaded,
             root,
+            is_wanted,
         }
     }
 
@@ -269,11 +270,12 @@ impl<'a> Terraform<'a> {
         facts: &mut Facts,
     ) {
         let open_inputs = with_defaults_unknown(&self.modules, root, inputs);
-        self.survey(root)
+        let is_judged = |block: &Block| is_read(block, &self.options.readers, false);
+        self.survey(root, &is_judged)
             .each_block(open_inputs, &mut |file, block, instances| {
-                let is_judged =
-                    is_read(block, &self.options.readers, false) && !instances.bodies.is_empty();
-                if is_judged && !made.contains(&file.span(block.span().unwrap_or_default())) {
+                if !instances.bodies.is_empty()
+                    && !made.contains(&file.span(block.span().unwrap_or_default()))
+                {
                     let address = format!(
                         "{}.{}",
                         resource_type(block).unwrap_or("module"),

@@ -18,6 +18,8 @@ pub struct Survey<'a> {
     pub modules: &'a Modules<'a>,
     pub loaded: &'a LoadedFiles,
     pub root: &'a Path,
+    /// Any other block is not evaluated.
+    pub is_wanted: &'a dyn Fn(&Block) -> bool,
 }
 
 impl Survey<'_> {
@@ -59,6 +61,9 @@ impl Survey<'_> {
                 .blocks()
                 .filter(|block| !matches!(block.ident.as_str(), "locals" | "variable"))
             {
+                if local_source(block).is_none() && !(self.is_wanted)(block) {
+                    continue;
+                }
                 let instances = module.scope(file).instances(block);
                 let Some(source) = local_source(block) else {
                     visit(file, block, &instances);
