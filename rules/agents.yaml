@@ -59,6 +59,43 @@ device-plugins:
   aws.amazon.com/neurondevice: ["*neuron-device-plugin"]
   vpc.amazonaws.com/efa: ["*aws-efa-k8s-device-plugin"]
 
+# DaemonSets without which a driver does not work on a node, nor a device plugin that an operator makes.
+enablers:
+  driver.longhorn.io: ["*longhorn-manager"]
+  # The GPU Operator finds its nodes by the labels of Node Feature Discovery.
+  nvidia.com/gpu: ["*/node-feature-discovery"]
+
+# DaemonSets that serve the pods with an annotation.
+annotations:
+  backup.velero.io/backup-volumes: ["*velero/velero"]
+
+# DaemonSets that are meant for every node which runs what they serve.
+purposes:
+  logs:
+    serves: every-pod
+    loss: the logs of those nodes are not collected
+    images: ["*fluent-bit", "*fluentd", "*fluentd-kubernetes-daemonset", "*promtail", "*grafana/alloy", "*timberio/vector",
+      "*/filebeat", "*newrelic-fluentbit-output", "*/vlagent", "*opentelemetry-collector*"]
+  metrics:
+    serves: every-pod
+    loss: those nodes have no metrics
+    images: ["*node-exporter", "*datadoghq/agent", "*datadog/agent", "*datadoghq.com/agent", "*cloudwatch-agent",
+      "*/metricbeat", "*telegraf", "*node-problem-detector"]
+  security:
+    serves: every-pod
+    loss: nothing watches the processes on those nodes
+    images: ["*falcosecurity/falco*", "*cilium/tetragon", "*aquasec/tracee", "*kubearmor/kubearmor", "*kubescape/node-agent",
+      "*neuvector/enforcer", "*sysdig/agent*", "*falcon-node-sensor", "*falcon-sensor"]
+  networking:
+    serves: workloads
+    loss: the pods there lack a part of their network
+    images: ["*/cilium", "*calico/node", "*/flannel", "*/kube-proxy", "*/kube-router", "*/multus-cni", "*amazon-k8s-cni",
+      "*/kube-ovn", "*k8s-dns-node-cache", "*/install-cni", "*/ztunnel"]
+  storage:
+    serves: volumes
+    loss: the pods there cannot mount its volumes
+    images: ["*csi-node-driver-registrar", "*longhorn-manager"]
+
 # Start-up taints that stay on a node until a DaemonSet's pod has run on that node.
 lifted-by-agents:
   node.kubernetes.io/not-ready: ["*/cilium", cilium-agent, "*calico/node", "*/flannel", "*amazon-k8s-cni", "*/kindnet"]

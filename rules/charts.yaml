@@ -20,6 +20,7 @@
     tolerations: [controller.tolerations]
     node-selector: [controller.nodeSelector]
     affinity: [controller.affinity]
+    services: [{purpose: logs}]
   - kind: Deployment
     name: alloy
     template: templates/controllers/deployment.yaml
@@ -324,7 +325,7 @@
     affinity: [node.affinity]
     defaults: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate, auto, hybrid]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}, tolerations: [{operator: Exists}]}
     kept: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate, auto, hybrid]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}}
-    services: [{driver: ebs.csi.aws.com}, {readies-its-node: ebs.csi.aws.com/agent-not-ready}]
+    services: [{driver: ebs.csi.aws.com}, {readies-its-node: ebs.csi.aws.com/agent-not-ready}, {purpose: storage}]
   - kind: Deployment
     name: ebs-csi-controller
     template: templates/controller.yaml
@@ -368,7 +369,7 @@
     affinity: [node.affinity]
     defaults: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate, auto, hybrid]}, {key: node.kubernetes.io/instance-type, operator: NotIn, values: [a1.medium, a1.large, a1.xlarge, a1.2xlarge, a1.4xlarge]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}, tolerations: [{operator: Exists}]}
     kept: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate, auto, hybrid]}, {key: node.kubernetes.io/instance-type, operator: NotIn, values: [a1.medium, a1.large, a1.xlarge, a1.2xlarge, a1.4xlarge]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}}
-    services: [{driver: ebs.csi.aws.com}, {readies-its-node: ebs.csi.aws.com/agent-not-ready}]
+    services: [{driver: ebs.csi.aws.com}, {readies-its-node: ebs.csi.aws.com/agent-not-ready}, {purpose: storage}]
   - kind: Deployment
     name: ebs-csi-controller
     template: templates/controller.yaml
@@ -402,7 +403,7 @@
     affinity: [node.affinity]
     defaults: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate, hybrid]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}, tolerations: [{operator: Exists}]}
     kept: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate, hybrid]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}}
-    services: [{driver: efs.csi.aws.com}, {readies-its-node: efs.csi.aws.com/agent-not-ready}]
+    services: [{driver: efs.csi.aws.com}, {readies-its-node: efs.csi.aws.com/agent-not-ready}, {purpose: storage}]
   - kind: Deployment
     name: efs-csi-controller
     template: templates/controller-deployment.yaml
@@ -427,6 +428,7 @@
     tolerations: [tolerations]
     node-selector: [nodeSelector]
     affinity: [affinity]
+    services: [{purpose: logs}]
 
 - name: aws-load-balancer-controller
   repositories: ["https://aws.github.io/eks-charts"]
@@ -536,7 +538,7 @@
     affinity: [affinity]
     defaults: {nodeSelector: {kubernetes.io/os: linux}, tolerations: [{operator: Exists}]}
     kept: {nodeSelector: {kubernetes.io/os: linux}}
-    services: [{readies-its-node: node.cilium.io/agent-not-ready}, {readies-its-node: node.kubernetes.io/not-ready}]
+    services: [{readies-its-node: node.cilium.io/agent-not-ready}, {readies-its-node: node.kubernetes.io/not-ready}, {purpose: networking}]
   - kind: DaemonSet
     name: cilium-envoy
     template: templates/cilium-envoy/daemonset.yaml
@@ -660,7 +662,7 @@
     affinity: [affinity]
     defaults: {nodeSelector: {kubernetes.io/os: linux}, tolerations: [{operator: Exists}]}
     kept: {nodeSelector: {kubernetes.io/os: linux}}
-    services: [{readies-its-node: node.cilium.io/agent-not-ready}, {readies-its-node: node.kubernetes.io/not-ready}]
+    services: [{readies-its-node: node.cilium.io/agent-not-ready}, {readies-its-node: node.kubernetes.io/not-ready}, {purpose: networking}]
   - kind: DaemonSet
     name: cilium-envoy
     template: templates/cilium-envoy/daemonset.yaml
@@ -922,6 +924,7 @@
     tolerations: [prometheus.nodeExporter.tolerations]
     node-selector: [prometheus.nodeExporter.nodeSelector]
     affinity: [prometheus.nodeExporter.affinity]
+    services: [{purpose: metrics}]
   - kind: Deployment
     name: cluster-controller
     template: templates/kubecost-cluster-controller-template.yaml
@@ -1005,7 +1008,7 @@
     affinity: [node.affinity]
     defaults: {nodeSelector: {kubernetes.io/os: linux}, tolerations: [{operator: Exists}]}
     kept: {nodeSelector: {kubernetes.io/os: linux}}
-    services: [{driver: csi-nfsplugin}]
+    services: [{driver: csi-nfsplugin}, {purpose: storage}]
   - kind: Deployment
     name: csi-nfs-controller
     template: templates/csi-nfs-controller.yaml
@@ -1037,7 +1040,7 @@
     affinity: [node.affinity]
     defaults: {nodeSelector: {kubernetes.io/os: linux}, tolerations: [{operator: Exists}]}
     kept: {nodeSelector: {kubernetes.io/os: linux}}
-    services: [{driver: csi-nfsplugin}]
+    services: [{driver: csi-nfsplugin}, {purpose: storage}]
   - kind: Deployment
     name: csi-nfs-controller
     template: templates/csi-nfs-controller.yaml
@@ -1072,6 +1075,7 @@
     affinity: [agents.affinity]
     defaults: {nodeSelector: {kubernetes.io/os: linux}}
     kept: {nodeSelector: {kubernetes.io/os: linux}}
+    services: [{purpose: metrics}]
   - kind: Deployment
     name: operator
     template: charts/operator/templates/deployment.yaml
@@ -1106,7 +1110,7 @@
     when: [datadog.csi.enabled]
     tolerations: [datadog-csi-driver.tolerations]
     node-selector: [datadog-csi-driver.nodeSelector]
-    services: [{driver: datadog.csi}]
+    services: [{driver: datadog.csi}, {purpose: storage}]
   - kind: StatefulSet
     name: kube-state-metrics
     template: charts/kube-state-metrics/templates/deployment.yaml
@@ -1143,6 +1147,7 @@
     affinity: [agents.affinity]
     defaults: {nodeSelector: {kubernetes.io/os: linux}}
     kept: {nodeSelector: {kubernetes.io/os: linux}}
+    services: [{purpose: metrics}]
   - kind: Deployment
     name: datadog-cluster-agent
     template: templates/cluster-agent-deployment.yaml
@@ -1319,6 +1324,7 @@
     node-selector: [nodeSelector]
     affinity: [affinity]
     defaults: {tolerations: [{effect: NoSchedule, key: node-role.kubernetes.io/master}, {effect: NoSchedule, key: node-role.kubernetes.io/control-plane}]}
+    services: [{purpose: security}]
   - kind: Deployment
     name: falco-talon
     template: charts/falco-talon/templates/deployment.yaml
@@ -1386,6 +1392,7 @@
     tolerations: [tolerations]
     node-selector: [nodeSelector]
     affinity: [affinity]
+    services: [{purpose: logs}]
   - kind: Pod
     name: fluent-bit-test-connection
     template: templates/tests/test-connection.yaml
@@ -1414,6 +1421,7 @@
     tolerations: [tolerations]
     node-selector: [nodeSelector]
     affinity: [affinity]
+    services: [{purpose: logs}]
   - kind: Pod
     name: fluentd-test-connection
     template: templates/tests/test-connection.yaml
@@ -1536,6 +1544,7 @@
     node-selector: [node-feature-discovery.worker.nodeSelector]
     affinity: [node-feature-discovery.worker.affinity]
     defaults: {tolerations: [{effect: NoSchedule, key: node-role.kubernetes.io/control-plane}, {effect: NoSchedule, key: nvidia.com/gpu, operator: Exists}]}
+    services: [{enables: nvidia.com/gpu}]
   - kind: Deployment
     name: node-feature-discovery-master
     template: charts/node-feature-discovery/templates/master.yaml
@@ -1624,6 +1633,7 @@
     node-selector: [node-feature-discovery.worker.nodeSelector]
     affinity: [node-feature-discovery.worker.affinity]
     defaults: {tolerations: [{effect: NoSchedule, key: node-role.kubernetes.io/master}, {effect: NoSchedule, key: node-role.kubernetes.io/control-plane}, {effect: NoSchedule, key: nvidia.com/gpu, operator: Exists}]}
+    services: [{enables: nvidia.com/gpu}]
   - kind: Deployment
     name: node-feature-discovery-master
     template: charts/node-feature-discovery/templates/master.yaml
@@ -2041,6 +2051,7 @@
     affinity: [prometheus-node-exporter.affinity]
     defaults: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}, {key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}, tolerations: [{effect: NoSchedule, operator: Exists}]}
     kept: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}, {key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}}
+    services: [{purpose: metrics}]
   - kind: Deployment
     name: grafana
     template: charts/grafana/templates/deployment.yaml
@@ -2742,6 +2753,7 @@
     traits: [daemon]
     tolerations: [longhornManager.tolerations, global.tolerations]
     node-selector: [longhornManager.nodeSelector, global.nodeSelector]
+    services: [{enables: driver.longhorn.io}, {purpose: storage}]
   - kind: Deployment
     name: longhorn-driver-deployer
     template: templates/deployment-driver.yaml
@@ -2877,6 +2889,7 @@
     tolerations: [worker.tolerations]
     node-selector: [worker.nodeSelector]
     affinity: [worker.affinity]
+    services: [{enables: nvidia.com/gpu}]
   - kind: Deployment
     name: node-feature-discovery-master
     template: templates/master.yaml
@@ -2925,6 +2938,7 @@
     tolerations: [worker.tolerations]
     node-selector: [worker.nodeSelector]
     affinity: [worker.affinity]
+    services: [{enables: nvidia.com/gpu}]
   - kind: Deployment
     name: node-feature-discovery-master
     template: templates/master.yaml
@@ -3021,6 +3035,7 @@
     tolerations: [tolerations]
     node-selector: [nodeSelector]
     affinity: [affinity]
+    services: [{purpose: logs}]
   - kind: Deployment
     name: opentelemetry-collector
     template: templates/deployment.yaml
@@ -3097,6 +3112,7 @@
     affinity: [prometheus-node-exporter.affinity]
     defaults: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}, {key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}, tolerations: [{effect: NoSchedule, operator: Exists}]}
     kept: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}, {key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}}
+    services: [{purpose: metrics}]
   - kind: Deployment
     name: kube-state-metrics
     template: charts/kube-state-metrics/templates/deployment.yaml
@@ -3210,6 +3226,7 @@
     affinity: [affinity]
     defaults: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}, {key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}, tolerations: [{effect: NoSchedule, operator: Exists}]}
     kept: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}, {key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}}
+    services: [{purpose: metrics}]
 
 - name: prometheus-smartctl-exporter
   repositories: ["oci://ghcr.io/prometheus-community/charts", "https://prometheus-community.github.io/helm-charts"]
@@ -3267,6 +3284,7 @@
     node-selector: [nodeSelector]
     affinity: [affinity]
     defaults: {tolerations: [{effect: NoSchedule, key: node-role.kubernetes.io/master, operator: Exists}, {effect: NoSchedule, key: node-role.kubernetes.io/control-plane, operator: Exists}]}
+    services: [{purpose: logs}]
   - kind: Deployment
     name: promtail
     template: templates/deployment.yaml
@@ -3379,7 +3397,7 @@
     affinity: [linux.affinity]
     defaults: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}, tolerations: [{operator: Exists}]}
     kept: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}}
-    services: [{driver: csi-secrets-store}, {driver: secrets-store.csi.k8s.io}]
+    services: [{driver: csi-secrets-store}, {driver: secrets-store.csi.k8s.io}, {purpose: storage}]
   - kind: Job
     name: secrets-store-csi-driver-upgrade-crds
     template: templates/crds-upgrade-hook.yaml
@@ -3538,6 +3556,7 @@
     node-selector: [nodeSelector]
     affinity: [affinity]
     defaults: {tolerations: [{operator: Exists}]}
+    services: [{purpose: security}]
   - kind: Deployment
     name: operator
     template: templates/operator_deployment.yaml
@@ -3562,6 +3581,7 @@
     node-selector: [nodeSelector]
     affinity: [affinity]
     defaults: {tolerations: [{operator: Exists}]}
+    services: [{purpose: security}]
   - kind: Deployment
     name: operator
     template: templates/operator_deployment.yaml
@@ -3657,6 +3677,7 @@
     tolerations: [tolerations]
     node-selector: [nodeSelector]
     affinity: [affinity]
+    services: [{purpose: logs}]
   - kind: Deployment
     name: vector-haproxy
     template: templates/haproxy/deployment.yaml
@@ -3702,6 +3723,7 @@
     tolerations: [nodeAgent.tolerations]
     node-selector: [nodeAgent.nodeSelector]
     affinity: [nodeAgent.affinity]
+    services: [{annotation: backup.velero.io/backup-volumes}]
   - kind: Job
     name: velero-cleanup-crds
     template: templates/cleanup-crds.yaml
@@ -3723,6 +3745,7 @@
     tolerations: [tolerations]
     node-selector: [nodeSelector]
     affinity: [affinity]
+    services: [{purpose: logs}]
 
 - name: victoria-logs-single
   repositories: ["https://victoriametrics.github.io/helm-charts", "oci://ghcr.io/victoriametrics/helm-charts"]
@@ -3746,6 +3769,7 @@
     tolerations: [vector.tolerations]
     node-selector: [vector.nodeSelector]
     affinity: [vector.affinity]
+    services: [{purpose: logs}]
   - kind: Deployment
     name: vector-haproxy
     template: charts/vector/templates/haproxy/deployment.yaml
@@ -3784,6 +3808,7 @@
     affinity: [prometheus-node-exporter.affinity]
     defaults: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}, {key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}, tolerations: [{effect: NoSchedule, operator: Exists}]}
     kept: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}, {key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}}
+    services: [{purpose: metrics}]
   - kind: Deployment
     name: grafana
     template: charts/grafana/templates/deployment.yaml
@@ -3911,6 +3936,7 @@
     affinity: [prometheus-node-exporter.affinity]
     defaults: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}, {key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}, tolerations: [{effect: NoSchedule, operator: Exists}]}
     kept: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate]}, {key: type, operator: NotIn, values: [virtual-kubelet]}]}]}}}, nodeSelector: {kubernetes.io/os: linux}}
+    services: [{purpose: metrics}]
   - kind: Deployment
     name: grafana
     template: charts/grafana/templates/deployment.yaml

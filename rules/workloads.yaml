@@ -67,13 +67,19 @@ rows:
     kinds: [Kafka]
     layout: no-selector
     pods: [spec.kafka.template.pod]
+    optional: template.pod
     replaced: {without: [spec.kafka.replicas], annotation: strimzi.io/node-pools}
     lends: true
   - group: kafka.strimzi.io
     kinds: [KafkaNodePool]
     layout: no-selector
     pods: [spec.template.pod]
-    borrows: {kind: Kafka, label: strimzi.io/cluster, unless: spec.template}
+    # From Strimzi 0.49 on, which brought v1, a pool's template replaces only the properties that it sets.
+    borrows:
+      kind: Kafka
+      label: strimzi.io/cluster
+      unless: spec.template.pod
+      unless-in: {kafka.strimzi.io/v1beta2: spec.template}
   - group: kafka.strimzi.io
     kinds: [Kafka]
     layout: no-selector
@@ -83,24 +89,27 @@ rows:
       - spec.cruiseControl.template.pod
       - spec.kafkaExporter.template.pod
       - spec.jmxTrans.template.pod
+    optional: template.pod
   - group: kafka.strimzi.io
     kinds: [KafkaConnect, KafkaMirrorMaker2, KafkaBridge]
     layout: no-selector
     pods: [spec.template.pod, spec.template.buildPod]
+    optional: template.pod
 
-  - {group: postgresql.cnpg.io, kinds: [Cluster], pods: [spec.affinity], layout: inline-affinity}
-  - {group: postgresql.cnpg.io, kinds: [Pooler], pods: [spec.template.spec]}
+  - {group: postgresql.cnpg.io, kinds: [Cluster], pods: [spec.affinity], optional: affinity, layout: inline-affinity}
+  - {group: postgresql.cnpg.io, kinds: [Pooler], pods: [spec.template.spec], optional: template.spec}
 
-  - {group: elasticsearch.k8s.elastic.co, kinds: [Elasticsearch], pods: ["spec.nodeSets[].podTemplate.spec"]}
-  - {group: kibana.k8s.elastic.co, kinds: [Kibana], pods: [spec.podTemplate.spec]}
-  - {group: apm.k8s.elastic.co, kinds: [ApmServer], pods: [spec.podTemplate.spec]}
-  - {group: logstash.k8s.elastic.co, kinds: [Logstash], pods: [spec.podTemplate.spec]}
-  - {group: beat.k8s.elastic.co, kinds: [Beat], pods: [spec.daemonSet.podTemplate.spec], daemon: true}
-  - {group: beat.k8s.elastic.co, kinds: [Beat], pods: [spec.deployment.podTemplate.spec]}
-  - {group: agent.k8s.elastic.co, kinds: [Agent], pods: [spec.daemonSet.podTemplate.spec], daemon: true}
+  - {group: elasticsearch.k8s.elastic.co, kinds: [Elasticsearch], pods: ["spec.nodeSets[].podTemplate.spec"], optional: podTemplate.spec}
+  - {group: kibana.k8s.elastic.co, kinds: [Kibana], pods: [spec.podTemplate.spec], optional: podTemplate.spec}
+  - {group: apm.k8s.elastic.co, kinds: [ApmServer], pods: [spec.podTemplate.spec], optional: podTemplate.spec}
+  - {group: logstash.k8s.elastic.co, kinds: [Logstash], pods: [spec.podTemplate.spec], optional: podTemplate.spec}
+  - {group: beat.k8s.elastic.co, kinds: [Beat], pods: [spec.daemonSet.podTemplate.spec], optional: podTemplate.spec, daemon: true}
+  - {group: beat.k8s.elastic.co, kinds: [Beat], pods: [spec.deployment.podTemplate.spec], optional: podTemplate.spec}
+  - {group: agent.k8s.elastic.co, kinds: [Agent], pods: [spec.daemonSet.podTemplate.spec], optional: podTemplate.spec, daemon: true}
   - group: agent.k8s.elastic.co
     kinds: [Agent]
     pods: [spec.deployment.podTemplate.spec, spec.statefulSet.podTemplate.spec]
+    optional: podTemplate.spec
 
   - group: sparkoperator.k8s.io
     kinds: [SparkApplication]
@@ -221,12 +230,14 @@ rows:
   - group: platform.confluent.io
     kinds: [Kafka, KRaftController, Zookeeper, Connect, ControlCenter, KafkaRestProxy, KsqlDB, SchemaRegistry, Gateway]
     pods: [spec.podTemplate]
+    optional: podTemplate
     layout: no-selector
 
   # `all` is the placement of each daemon that has none of its own.
   - group: ceph.rook.io
     kinds: [CephCluster]
     pods: [spec.placement.all]
+    optional: placement.all
     layout: inline-affinity
     replaced: {with: [spec.placement.mon, spec.external.enable]}
   - group: ceph.rook.io
@@ -247,9 +258,14 @@ rows:
     pods: [spec.placement.arbiter, spec.placement.cleanup]
     layout: inline-affinity
     fragment: true
-  - {group: ceph.rook.io, kinds: [CephFilesystem], pods: [spec.metadataServer.placement], layout: inline-affinity}
-  - {group: ceph.rook.io, kinds: [CephObjectStore], pods: [spec.gateway.placement], layout: inline-affinity}
-  - {group: ceph.rook.io, kinds: [CephNFS], pods: [spec.server.placement], layout: inline-affinity}
+  - {group: ceph.rook.io, kinds: [CephFilesystem], pods: [spec.metadataServer.placement], optional: placement, layout: inline-affinity}
+  - group: ceph.rook.io
+    kinds: [CephObjectStore]
+    pods: [spec.gateway.placement]
+    optional: placement
+    layout: inline-affinity
+    replaced: {with: [spec.gateway.externalRgwEndpoints]}
+  - {group: ceph.rook.io, kinds: [CephNFS], pods: [spec.server.placement], optional: placement, layout: inline-affinity}
   - {group: ceph.rook.io, kinds: [CephRBDMirror, CephFilesystemMirror, CephCOSIDriver], pods: [spec.placement], layout: inline-affinity}
 
   - group: gateway.envoyproxy.io
@@ -261,6 +277,12 @@ rows:
     pods: [spec.provider.kubernetes.envoyDaemonSet.pod]
     replaced: {with: [spec.provider.kubernetes.envoyDaemonSet.patch]}
     daemon: true
+
+  # The pod that answers an HTTP-01 challenge.
+  - group: cert-manager.io
+    kinds: [Issuer, ClusterIssuer]
+    pods: ["spec.acme.solvers[].http01.ingress.podTemplate.spec", "spec.acme.solvers[].http01.gatewayHTTPRoute.podTemplate.spec"]
+    optional: podTemplate.spec
 
   # A Plan runs one Job on each node that it selects.
   - group: upgrade.cattle.io

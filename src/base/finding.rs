@@ -89,6 +89,18 @@ pub struct Finding {
     pub renders: Vec<Str>,
     /// Where the mistake is written, if that is a file which the user cannot edit and `span` is the one that deploys it.
     pub written_at: Option<Span>,
+    pub shared_cause: Option<Box<SharedCause>>,
+}
+
+/// What the findings on several objects may have in common. They are then reported once, at that place.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SharedCause {
+    pub span: Span,
+    /// What each object is called.
+    pub noun: &'static str,
+    /// What they all do.
+    pub predicate: String,
+    pub label: &'static str,
 }
 
 impl Finding {
@@ -111,6 +123,7 @@ impl Finding {
             causes: Causes::default(),
             renders: Vec::new(),
             written_at: None,
+            shared_cause: None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 mod causes;
 mod file;
-mod finding;
+pub mod finding;
 mod gap;
 mod identity;
 pub mod indentation;

@@ -122,7 +122,7 @@ pub struct InputFlags {
     /// Run neither Helm nor Kustomize
     #[arg(long, help_heading = "Rendering")]
     no_render: bool,
-    /// Download the charts, bases and repositories that the files name. This contacts their hosts
+    /// Download the charts, bases and repositories that the files name, and look up the platforms of images. This contacts their hosts
     #[arg(long, conflicts_with = "no_render", help_heading = "Rendering")]
     fetch: bool,
     /// Neither read nor write cached renders
@@ -257,15 +257,18 @@ pub struct WhyFlags {
 
 #[derive(Args)]
 #[command(
-    override_usage = "taintlint what-if 'kubectl taint …' [PATH]...\n       taintlint what-if --against OLD_INVENTORY [PATH]..."
+    override_usage = "taintlint what-if 'kubectl taint …' [PATH]...\n       taintlint what-if --against OLD_INVENTORY [PATH]...\n       taintlint what-if --remove-pool NAME [PATH]..."
 )]
 pub struct WhatIfFlags {
     /// A `kubectl taint` or `kubectl label` command in quotes, and then the paths [default: .]
-    #[arg(value_name = "COMMAND and PATH", required_unless_present = "against")]
+    #[arg(value_name = "COMMAND and PATH", required_unless_present_any = ["against", "remove_pool"])]
     pub arguments: Vec<OsString>,
     /// In place of a command: the inventory as it was, in files or at a Git revision. Repeatable
     #[arg(long, value_name = "OLD_INVENTORY")]
     pub against: Vec<PathBuf>,
+    /// In place of a command: a pool that goes away. Repeatable
+    #[arg(long, value_name = "NAME", conflicts_with = "against")]
+    pub remove_pool: Vec<String>,
     #[arg(long, default_value = "text")]
     pub format: PlainFormat,
     #[command(flatten)]

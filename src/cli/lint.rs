@@ -8,11 +8,13 @@ use super::flags::LintFlags;
 use super::output::{Console, save};
 use super::overwrite;
 use crate::base::words;
-use crate::config::{FailOn, RuleChoice};
+use crate::config::FailOn;
+use crate::config::RuleChoice;
 use crate::deploy::RunOptions;
 use crate::files::{self, GitError};
+use crate::lint::Base;
 use crate::lint::fix::{Fixed, Fixer};
-use crate::lint::{self, Base, Baseline, BaselineError, Outcome};
+use crate::lint::{self, Baseline, BaselineError, Outcome};
 use crate::project::{EarlierState, Project};
 use crate::report::{self, Format, Style};
 use crate::rules;
@@ -21,14 +23,6 @@ const DEFAULT_BASELINE: &str = ".taintlint-baseline.json";
 
 pub fn run(flags: &LintFlags, console: &Console) -> Result<Status, Stop> {
     let project = load(&request(flags)?)?;
-    for (title, fault) in project.setup.request.helm.downloads.stale() {
-        console.remark(|out| {
-            writeln!(
-                out,
-                "{title} is judged as the cache has it, because {fault}."
-            )
-        });
-    }
     let config = &project.setup.config;
     let baseline = match &flags.baseline {
         Some(path) => Some(project.workspace.absolute(path)),
@@ -59,13 +53,22 @@ pub fn run(flags: &LintFlags, console: &Console) -> Result<Status, Stop> {
     if flags.write_baseline {
         return run.write_baseline(&project);
     }
-    let outcome = run.lint(&project)?;
+    let mut outcome = run.lint(&project)?;
+    for (title, fault) in project.setup.request.helm.downloads.stale() {
+        console.remark(|out| {
+            writeln!(
+                out,
+                "{title} is judged as the cache has it, because {fault}."
+            )
+        });
+    }
     if flags.diff {
         return run.diff(project, outcome);
     }
     if flags.fix {
         return run.fix(project, outcome);
     }
+    lint::gather(&mut outcome);
     run.write_reports(&project, &outcome)?;
     let status = run.status(&outcome);
     // The process ends here, and freeing a large cluster piece by piece takes as long as judging it.
@@ -235,6 +238,7 @@ impl LintRun<'_> {
                 .notes
                 .push(format!("the fix was withheld, because {reason}"));
         }
+        lint::gather(&mut fixed.outcome);
         self.write_reports(&fixed.project, &fixed.outcome)?;
         let withheld = match fixed.withheld.len() {
             0 => String::new(),

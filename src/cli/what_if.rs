@@ -17,9 +17,9 @@ use crate::query::{self, Proposal, QueryError};
 use crate::report::what_if;
 
 pub fn run(flags: &WhatIfFlags, console: &Console) -> Result<Status, Stop> {
-    let (command, paths) = flags
-        .arguments
-        .split_at(usize::from(flags.against.is_empty()));
+    let (command, paths) = flags.arguments.split_at(usize::from(
+        flags.against.is_empty() && flags.remove_pool.is_empty(),
+    ));
     let request = flags
         .input
         .request(&paths.iter().map(PathBuf::from).collect::<Vec<_>>());
@@ -27,6 +27,7 @@ pub fn run(flags: &WhatIfFlags, console: &Console) -> Result<Status, Stop> {
     let project = load(&request?)?;
     let proposal = match command {
         Some(command) => command,
+        None if flags.against.is_empty() => Proposal::Removal(flags.remove_pool.clone()),
         None => against(&flags.against, &project)?,
     };
     let forecast = query::what_if(&project, &proposal)

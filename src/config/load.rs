@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::policies::Policy;
 use super::settings::Settings;
 use super::validate::{Fault, Validator};
 use crate::base::{Rule, Span};
@@ -43,6 +44,7 @@ pub struct Config {
     pub text: String,
     /// Where each entry of `ignore` is written.
     pub ignore_spans: Vec<Span>,
+    pub policies: Vec<Policy>,
     /// Each entry of a cluster's `paths`, and where it is written.
     pub cluster_paths: Vec<(Span, String)>,
 }
@@ -102,16 +104,17 @@ impl Config {
                 ..Self::empty(file.folder())
             });
         };
-        let settings = yaml_serde::from_str(&file.text).map_err(|error| ConfigError::Invalid {
-            place: error.location().map_or(file.name.clone(), |location| {
-                format!("{}:{}", file.name, location.line())
-            }),
-            span: error
-                .location()
-                .and_then(|location| file.line_span(location.line()))
-                .unwrap_or(Span::whole_file(file.id)),
-            fault: Fault::Syntax(with_suggestion(&error)),
-        })?;
+        let settings: Settings =
+            yaml_serde::from_str(&file.text).map_err(|error| ConfigError::Invalid {
+                place: error.location().map_or(file.name.clone(), |location| {
+                    format!("{}:{}", file.name, location.line())
+                }),
+                span: error
+                    .location()
+                    .and_then(|location| file.line_span(location.line()))
+                    .unwrap_or(Span::whole_file(file.id)),
+                fault: Fault::Syntax(with_suggestion(&error)),
+            })?;
         let validator = Validator {
             tree: &tree,
             folder: file.folder(),
@@ -127,8 +130,11 @@ impl Config {
             .map(|entry| entry.span)
             .collect();
         let cluster_paths = validator.texts(&["clusters[].paths"]).into_iter();
+        let policies = Policy::all_in(&settings.policies, &tree, file.folder())
+            .map_err(|(span, fault)| invalid(span, fault))?;
         Ok(Self {
             file: Some(path.to_owned()),
+            policies,
             cluster_paths: cluster_paths
                 .map(|(span, pattern)| (span, pattern.to_owned()))
                 .collect(),

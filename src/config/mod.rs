@@ -1,11 +1,13 @@
 //! `.taintlint.yaml`, and which rules are on.
 
 mod load;
+pub mod policies;
 mod selection;
 mod settings;
 mod validate;
 
 pub use load::{CONFIG_NAMES, Config, ConfigError};
+pub use policies::{Demand, Policy, PolicyConfig, PoolSet};
 pub use selection::{RuleChoice, Selection};
 pub use settings::{ClusterConfig, FailOn, IgnoreConfig, RenderConfig, Settings};
 

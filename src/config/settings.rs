@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::policies::PolicyConfig;
 use crate::base::Level;
 use crate::facts::CustomRow;
 use crate::kube::charts::ChartMap;
@@ -88,6 +89,8 @@ pub struct Settings {
     pub rules: BTreeMap<String, RuleLevel>,
     /// Findings to hide. An entry hides those that match all of its fields.
     pub ignore: Vec<IgnoreConfig>,
+    /// Where workloads must run, or must not.
+    pub policies: Vec<PolicyConfig>,
     /// The ways to render a chart. A chart that is listed here is not also rendered with its defaults.
     pub renders: Vec<RenderConfig>,
     /// The local folder of each chart that a HelmRelease or an Application names.

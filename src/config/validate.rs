@@ -29,6 +29,14 @@ pub enum Fault {
     UnmatchedPath(String, Option<String>),
     #[error("no render is named {}", words::quoted(.0))]
     UnknownRender(String),
+    #[error("this policy names no pool; give it `only-on`, `never-on` or `on-all`")]
+    NoDemand,
+    #[error(
+        "this is no label selector; write one as for `kubectl -l`, such as lifecycle=spot, or put the names of pools in a list"
+    )]
+    Selector,
+    #[error("no cluster is named {}", words::quoted(.0))]
+    UnknownCluster(String),
     #[error("the name {} is used twice", words::quoted(.0))]
     RepeatedName(String),
 }
@@ -124,7 +132,18 @@ impl Validator<'_> {
                 return Err((span, Fault::UnknownRender(name.to_owned())));
             }
         }
-        for names in [self.texts(&["clusters[].name"]), renders] {
+        let clusters = self.texts(&["clusters[].name"]);
+        for (span, name) in self.texts(&["policies[].cluster"]) {
+            // With no `clusters`, the inventory's own files may name them.
+            if !clusters.is_empty()
+                && !clusters
+                    .iter()
+                    .any(|(_, known)| words::matches_any(&[name], known))
+            {
+                return Err((span, Fault::UnknownCluster(name.to_owned())));
+            }
+        }
+        for names in [clusters, renders] {
             let mut seen = HashSet::default();
             for (span, name) in names {
                 if !seen.insert(name) {

@@ -16,9 +16,13 @@ use crate::kube::{Basis, Field, Fit, PodSpans, Workload};
 use crate::render::helm::{self, RemoteChart};
 use crate::syntax::{Entry, Map, Region, Value, yaml};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct KnownChart {
     pub map: Arc<ChartMap>,
+    /// The version that the release asks for.
+    pub version: String,
+    /// The release takes it from an address under which it is published.
+    pub has_address: bool,
     /// The entry is for this address and version, and not only for the name.
     pub is_exact: bool,
 }
@@ -46,8 +50,21 @@ impl KnownChart {
         let map = exact
             .or(maps.iter().copied().find(covers))
             .or(maps.first().copied())?;
+        let has_address = maps.iter().any(is_published_there);
+        let mut map = map.clone();
+        // The versions of a copy elsewhere may count otherwise, so it has only the pods that every version has.
+        map.pods.retain(|pod| {
+            has_address
+                || maps
+                    .iter()
+                    .all(|other| other.pods.iter().any(|own| own.name == pod.name))
+        });
         Some(Self {
-            map: Arc::new(map.clone()),
+            map: Arc::new(map),
+            version: remote
+                .map(|remote| remote.version.clone())
+                .unwrap_or_default(),
+            has_address,
             is_exact: exact.is_some(),
         })
     }

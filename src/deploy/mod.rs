@@ -10,6 +10,7 @@ pub mod gaps;
 pub mod inputs;
 pub mod known_chart;
 pub mod missing;
+pub mod operator_pods;
 pub mod post_renderers;
 pub mod release;
 pub mod repository;

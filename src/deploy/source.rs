@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::values_pods::ReleaseValues;
 use crate::base::{GapReason, Span, Subject};
 use crate::facts::{Fact, Facts, TargetNamespace, Usage};
-use crate::files::Workspace;
 use crate::files::cache::DownloadFault;
+use crate::files::{Workspace, paths};
 use crate::kube::Workload;
 use crate::render::Renderer;
 use crate::render::helm::{self, HelmJob};
@@ -181,5 +181,24 @@ impl Source {
             Some(name) => format!("{folder} ({name})"),
             None => folder,
         }
+    }
+}
+
+impl ChartUse {
+    /// What findings call the release, even if nothing declares one.
+    pub fn release(&self) -> Arc<Subject> {
+        let job = &self.job;
+        self.subject.clone().unwrap_or_else(|| {
+            Arc::new(Subject {
+                kind: "release".into(),
+                namespace: job.namespace.as_deref().map(Into::into),
+                name: job
+                    .release
+                    .as_deref()
+                    .unwrap_or(paths::file_name(&job.chart))
+                    .into(),
+                ..Subject::default()
+            })
+        })
     }
 }

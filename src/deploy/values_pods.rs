@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::known_chart::{KnownChart, entry_at};
+use super::operator_pods::SettingsUse;
 use crate::base::{Span, Subject};
 use crate::facts::placements::shapes::entries_named;
 use crate::facts::{Layers, ReadOptions, Reader, assumed_pods};
@@ -42,6 +43,15 @@ impl ReleaseValues {
         let mut pods = assumed_pods(&reader, &self.values, subject, Basis::Release, self.layers);
         if let Some(known) = &self.known {
             self.apply_entry(known, &mut pods, subject, span, &mut reader);
+            if self.layers == Layers::All {
+                let settings = SettingsUse {
+                    tree: &self.values,
+                    subject,
+                    span,
+                    is_exact: known.has_address,
+                };
+                pods.extend(settings.pods_of_chart(&known.map.name, &known.version, &mut reader));
+            }
         }
         for embedded in options.readers.embedded() {
             let made = (embedded.read)(&self.values, workspace)

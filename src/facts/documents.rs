@@ -1,5 +1,6 @@
 //! YAML and JSON text, one document at a time, so that a broken one hides no other.
 
+use super::definitions;
 use super::manifest::read_tree;
 use super::parse_error::report_unparsed;
 use super::prefilter::{INERT_KINDS, can_matter, may_hold_commands, top_kind};
@@ -38,6 +39,9 @@ fn read_document(reader: &mut Reader<'_>, document: &Document<'_>) {
         || can_matter(text, kind, reader.options)
         || reader.is_native_inventory();
     if !matters && !parses_everything {
+        if kind == Some(definitions::KIND) {
+            definitions::note_definition(reader, definitions::group_in(text));
+        }
         return;
     }
     let enter = |context: &mut ReadContext| {

@@ -4,7 +4,8 @@ use std::any::Any;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::base::{Finding, Gap, GapReason, Span, Str, Subject};
+use super::definitions::CustomPlacement;
+use crate::base::{Finding, Gap, GapReason, Origin, Span, Str, Subject};
 use crate::kube::{
     ClusterId, ClusterSettings, NodeCommand, Object, OtherNodes, Pool, Provisioner, Workload,
 };
@@ -123,6 +124,9 @@ pub enum FileRemark {
     PlacingValues(PathBuf),
     /// The data of the ConfigMap or Secret at this place, with this name, has placement.
     PlacementInData(Span, Str),
+    /// The file has a CustomResourceDefinition of this group.
+    Definition(Str, Origin),
+    CustomPlacement(CustomPlacement),
     /// An inventory holds objects besides its pools.
     OtherObjects,
 }
@@ -143,10 +147,15 @@ impl Fact {
     fn has_span(&self) -> bool {
         match self {
             Self::Gap(_) | Self::Settings(_) => false,
-            Self::Remark(remark) => matches!(
-                **remark,
-                FileRemark::Annotated(_) | FileRemark::PlacingValues(_)
-            ),
+            Self::Remark(remark) =>
+            // A file on disk can be read again.
+            {
+                match **remark {
+                    FileRemark::Definition(_, origin) => origin != Origin::Disk,
+                    FileRemark::PlacementInData(..) | FileRemark::OtherObjects => false,
+                    _ => true,
+                }
+            }
             _ => true,
         }
     }

@@ -1,5 +1,6 @@
 //! The table of kinds that hold pods: `rules/workloads.yaml`, and the rows from the config.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
@@ -32,6 +33,8 @@ pub struct KindRow {
     /// The one `apiVersion` of a built-in kind.
     pub served: Option<String>,
     pub pods: Vec<String>,
+    /// The end of those paths that may be missing. The pod then exists with no placement.
+    pub optional: Option<String>,
     pub replicas: Option<String>,
     pub daemon: bool,
     /// A field that may say `daemonset` or `sidecar`, or be true for the first.
@@ -73,6 +76,9 @@ pub struct Borrows {
     pub label: String,
     /// The field that takes the place of what it would borrow.
     pub unless: String,
+    /// The same, for the `apiVersion`s that older operators serve too.
+    #[serde(default, rename = "unless-in")]
+    pub unless_in: BTreeMap<String, String>,
 }
 
 /// When the pod is not judged, because something else replaces it. Any one of these is enough.

@@ -10,7 +10,8 @@ use crate::kube::Effect;
 use crate::syntax::substring::substring;
 use crate::syntax::{Entry, Map, Value};
 
-const TOLERATION_FIELDS: [&str; 5] = ["key", "operator", "value", "effect", "tolerationSeconds"];
+pub const TOLERATION_FIELDS: [&str; 5] =
+    ["key", "operator", "value", "effect", "tolerationSeconds"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ListKind {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::api_version::{check_kind, report_unserved};
 use super::commands::steps::read_commands_in_tree;
+use super::definitions;
 use super::fact::{Deployer, FileRemark};
 use super::gaps::{MAY_MAKE_NODES, NO_API_VERSION, NO_KIND};
 use super::kinds::{built_in_named, group_of, is_look_alike, may_make_nodes};
@@ -119,6 +120,9 @@ pub fn read_manifest(reader: &mut Reader<'_>, object: &Value, api_version: &str,
                 |reader| read_config_map(reader, object),
             );
         }
+        if kind == definitions::KIND {
+            definitions::note_definition(reader, object.text_at("spec.group"));
+        }
         return reader.mark_inert(kind, object.span);
     }
     if kind.ends_with("List")
@@ -173,6 +177,9 @@ pub fn read_manifest(reader: &mut Reader<'_>, object: &Value, api_version: &str,
                 read_other_object(reader, object, api_version, kind);
             } else {
                 read_workload(reader, object, &rows);
+                if let Some((_, own)) = readers.of_object(group, kind) {
+                    (own.read)(reader, object, kind);
+                }
             }
             read_commands_in_tree(reader, object);
         },

@@ -5,6 +5,7 @@
 pub mod additions;
 pub mod api_version;
 pub mod commands;
+pub mod definitions;
 pub mod documents;
 pub mod effect;
 pub mod fact;
@@ -17,6 +18,7 @@ pub mod lists;
 pub mod manifest;
 pub mod markdown;
 pub mod misplaced;
+pub mod mutations;
 pub mod options;
 pub mod parse_error;
 pub mod patches;

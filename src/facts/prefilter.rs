@@ -64,7 +64,8 @@ pub fn can_matter(text: &str, kind: Option<&str>, options: &ReadOptions) -> bool
             || has_escape(text);
     };
     if INERT_KINDS.contains(&kind) {
-        return kind == "ConfigMap" && may_hold_placement(text);
+        return kind == "ConfigMap"
+            && (may_hold_placement(text) || options.readers.may_match_config_map(text));
     }
     if is_known_kind(kind, options) && !is_plain_core_object(text, kind) {
         return true;

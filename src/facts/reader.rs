@@ -271,6 +271,7 @@ pub struct ReadOptions {
 #[derive(Clone, Copy)]
 pub enum Input {
     Object(Holds, ObjectReader),
+    ConfigMap(ConfigMapReader),
     /// The first of these that matches a document reads it.
     Shape(ShapeReader),
     /// Each of these that matches a document with no kind reads it, besides any `Shape`.
@@ -340,6 +341,14 @@ pub struct ObjectReader {
     pub groups: &'static [&'static str],
     pub kinds: &'static [&'static str],
     /// Is given the object and its kind.
+    pub read: fn(&mut Reader<'_>, &Value, &str),
+}
+
+/// The ConfigMap with this name. Its data gives no pods by shape.
+#[derive(Clone, Copy)]
+pub struct ConfigMapReader {
+    pub name: &'static str,
+    /// Is given the object and its name.
     pub read: fn(&mut Reader<'_>, &Value, &str),
 }
 
@@ -431,6 +440,7 @@ pub struct Readers {
     pub inputs: Vec<Input>,
     pub(super) objects: HashMap<&'static str, Vec<(Holds, ObjectReader)>>,
     pub(super) document_words: WordSet,
+    pub(super) config_map_names: WordSet,
     pub(super) script_words: WordSet,
     pub(super) pool_command_words: WordSet,
 }

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::fact::Facts;
 use super::reader::{
-    ChartReader, CommandReader, EmbeddedReader, FileReader, FlagsReader, Holds, Input,
-    ModuleReader, ObjectReader, Reader, Readers, ResourceReader, ShapeReader, TextReader,
+    ChartReader, CommandReader, ConfigMapReader, EmbeddedReader, FileReader, FlagsReader, Holds,
+    Input, ModuleReader, ObjectReader, Reader, Readers, ResourceReader, ShapeReader, TextReader,
 };
 use crate::base::WordSet;
 use crate::kube::Pool;
@@ -39,6 +39,9 @@ impl Readers {
             WordSet::new(commands.flat_map(|reader| reader.words).chain(flags))
         };
         Self {
+            config_map_names: WordSet::new(
+                inputs_of!(inputs, ConfigMap).map(|reader| &reader.name),
+            ),
             document_words: WordSet::new(shapes.flat_map(|reader| reader.words)),
             script_words: script_words(|_| true),
             pool_command_words: script_words(|holds| holds == Holds::Pools),
@@ -90,6 +93,14 @@ impl Readers {
             .clone()
             .find(is_near)
             .filter(|_| kinds.all(|known| known != kind))
+    }
+
+    pub fn of_config_map(&self, name: &str) -> Option<&ConfigMapReader> {
+        inputs_of!(self.inputs, ConfigMap).find(|reader| reader.name == name)
+    }
+
+    pub fn may_match_config_map(&self, text: &str) -> bool {
+        self.config_map_names.is_in(text)
     }
 
     pub fn shapes(&self) -> impl Iterator<Item = &ShapeReader> {

@@ -23,10 +23,32 @@ struct AgentTable {
     zone_labels: Vec<String>,
     drivers: Images,
     device_plugins: Images,
+    enablers: Images,
+    annotations: Images,
+    purposes: BTreeMap<String, Purpose>,
     lifted_by_agents: Images,
     lifted_by_controllers: Images,
     lifted_after: BTreeMap<String, String>,
     gpu_labels: Vec<String>,
+}
+
+/// Why an agent is meant for every node.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Purpose {
+    images: Vec<String>,
+    pub serves: Served,
+    /// What the nodes without it lose.
+    pub loss: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Served {
+    /// The components of the control plane too.
+    EveryPod,
+    Workloads,
+    Volumes,
 }
 
 static TABLE: LazyLock<AgentTable> = LazyLock::new(|| {
@@ -40,6 +62,14 @@ pub fn makes_zonal_disks(provisioner: &str) -> bool {
 
 pub fn repeats_zone(key: &str) -> bool {
     words::matches_any(&TABLE.zone_labels, key)
+}
+
+pub fn purpose(name: &str) -> Option<&'static Purpose> {
+    TABLE.purposes.get(name)
+}
+
+pub fn is_agent_annotation(key: &str) -> bool {
+    TABLE.annotations.contains_key(key)
 }
 
 pub fn is_lifted_by_agent(key: &str) -> bool {
@@ -70,6 +100,13 @@ pub fn services_of_container(name: &str, image: &str, is_daemon: bool) -> Vec<No
     if is_daemon {
         services.extend(matching(&TABLE.drivers).map(NodeAgent::Driver));
         services.extend(matching(&TABLE.device_plugins).map(NodeAgent::Device));
+        services.extend(matching(&TABLE.enablers).map(NodeAgent::Enables));
+        services.extend(matching(&TABLE.annotations).map(NodeAgent::Annotation));
+        let purposes = TABLE
+            .purposes
+            .iter()
+            .filter(|(_, purpose)| is_among(&purpose.images));
+        services.extend(purposes.map(|(name, _)| NodeAgent::Purpose(name.as_str().into())));
         services.extend(matching(&TABLE.lifted_by_agents).map(NodeAgent::ReadiesItsNode));
     }
     services

@@ -176,6 +176,11 @@ impl ChartPod {
         ValuePaths {
             template: self.template.clone(),
             by_field: self.fields().map(first),
+            replaced_tolerations: self
+                .defaults
+                .get("tolerations")
+                .filter(|_| !self.kept.contains_key("tolerations"))
+                .cloned(),
         }
     }
 

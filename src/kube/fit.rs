@@ -44,3 +44,15 @@ impl From<Option<bool>> for Fit {
         holds.map_or(Self::Maybe, Self::from)
     }
 }
+
+impl std::ops::Not for Fit {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Maybe => Self::Maybe,
+            Self::Yes => Self::No,
+        }
+    }
+}

@@ -1,5 +1,7 @@
 //! The objects besides workloads and pools that bear on where a pod can run.
 
+use super::mutation::Mutation;
+use super::queue::QueueObject;
 use super::resident::Resident;
 use super::volume::{PersistentVolume, PersistentVolumeClaim, Storage, StorageClass};
 use super::workload::{Namespace, RuntimeClass};
@@ -17,6 +19,8 @@ pub enum Object {
     /// The keys of labels that a controller may put on any node.
     NodeLabels(Vec<String>),
     Resident(Resident),
+    Mutation(Mutation),
+    Queue(QueueObject),
 }
 
 impl Object {
@@ -24,8 +28,22 @@ impl Object {
     pub fn is_cluster_wide(&self) -> bool {
         matches!(
             self,
-            Self::RuntimeClass(_) | Self::Namespace(_) | Self::DeviceClass(_) | Self::NodeLabels(_)
+            Self::RuntimeClass(_)
+                | Self::Namespace(_)
+                | Self::DeviceClass(_)
+                | Self::NodeLabels(_)
+                | Self::Mutation(_)
+                | Self::Queue(_)
         )
+    }
+
+    /// As it counts in a cluster that it only may go to.
+    pub fn in_doubt(&self) -> Self {
+        let mut object = self.clone();
+        if let Self::Mutation(mutation) = &mut object {
+            mutation.scope.is_conditional = true;
+        }
+        object
     }
 }
 
@@ -38,6 +56,8 @@ pub struct Objects {
     pub storage: Storage,
     pub node_labels: Vec<String>,
     pub residents: Vec<Resident>,
+    pub mutations: Vec<Mutation>,
+    pub queues: Vec<QueueObject>,
 }
 
 impl Objects {
@@ -48,6 +68,8 @@ impl Objects {
             Object::DeviceClass(resource) => self.device_resources.push(resource),
             Object::NodeLabels(keys) => self.node_labels.extend(keys),
             Object::Resident(resident) => self.residents.push(resident),
+            Object::Mutation(mutation) => self.mutations.push(mutation),
+            Object::Queue(queue) => self.queues.push(queue),
             Object::Claim(claim) => self.storage.claims.push(claim),
             Object::Volume(volume) => self.storage.volumes.push(volume),
             Object::StorageClass(class) => self.storage.classes.push(class),

@@ -101,6 +101,21 @@ impl Requirement {
         is_equality.then(|| self.values[0].as_str())
     }
 
+    /// What exactly the other labels meet, if one requirement can say that.
+    pub fn negated(&self) -> Option<Self> {
+        let operator = match self.operator {
+            Operator::In => Operator::NotIn,
+            Operator::NotIn => Operator::In,
+            Operator::Exists => Operator::DoesNotExist,
+            Operator::DoesNotExist => Operator::Exists,
+            Operator::Gt | Operator::Lt => return None,
+        };
+        Some(Self {
+            operator,
+            ..self.clone()
+        })
+    }
+
     pub fn bound(&self) -> Option<i64> {
         self.values.first()?.parse().ok()
     }

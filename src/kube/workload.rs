@@ -6,7 +6,7 @@ use super::fit::Fit;
 use super::known::Known;
 use super::selector::{NodeSelectorTerm, Requirement};
 use super::taint::{Taint, Toleration};
-use super::volume::PodVolume;
+use super::volume::{PodVolume, Written};
 use crate::base::rule::Confidence;
 use crate::base::{Span, Str, Subject};
 
@@ -29,6 +29,8 @@ pub enum Basis {
     Manifest,
     /// The entry of a known chart, with the values of a release. It is exact if the entry is for this address and version.
     KnownChart { is_exact: bool },
+    /// What is known of the operator that makes it. It is not exact if only a chart's name shows the operator.
+    Operator { is_exact: bool },
     /// The pods that ran when the inventory was written.
     Resident,
     /// The values of a release whose chart was not rendered.
@@ -46,7 +48,7 @@ impl Basis {
     pub fn shows_whole_pod(self) -> bool {
         matches!(
             self,
-            Self::Manifest | Self::KnownChart { .. } | Self::Resident
+            Self::Manifest | Self::KnownChart { .. } | Self::Operator { .. } | Self::Resident
         )
     }
     /// What a finding assumes, and how sure that leaves it.
@@ -59,6 +61,14 @@ impl Basis {
             ),
             Self::KnownChart { is_exact: false } => (
                 "this pod is taken from a known chart of the same name, whose address or version is another; --fetch has it rendered",
+                Confidence::Guess,
+            ),
+            Self::Operator { is_exact: true } => (
+                "no file shows this pod, so it is taken from what is known of the operator that makes it",
+                Confidence::Likely,
+            ),
+            Self::Operator { is_exact: false } => (
+                "this pod is taken from what is known of an operator whose chart has the same name",
                 Confidence::Guess,
             ),
             Self::Resident => (
@@ -133,6 +143,11 @@ pub struct Workload {
     pub surge_only: Option<Box<SurgeOnly>>,
     /// What it does for the nodes, if it is a known agent or controller.
     pub services: Vec<NodeAgent>,
+    /// The keys of its pods' annotations that ask an agent for something.
+    pub agent_annotations: Vec<Written<Str>>,
+    /// Its LocalQueue of Kueue.
+    pub queue: Option<Box<Known<Str>>>,
+    pub images: Vec<Written<Str>>,
     pub labels: Vec<(Str, Known<Str>)>,
     pub placement: Placement,
     pub spans: PodSpans,
@@ -151,6 +166,14 @@ impl Workload {
 
     /// In place of a kind, for the pods of a file that holds no object. They are called after the file.
     pub const IN_FILE: &str = "values";
+
+    /// The kind and name of what a chart or an operator makes, if no manifest shows that.
+    pub fn made_object(&self) -> Option<(&str, &str)> {
+        self.part
+            .as_ref()
+            .filter(|_| self.basis.shows_whole_pod() && self.is_inferred())?
+            .split_once(' ')
+    }
 
     pub fn namespace(&self) -> Option<&Str> {
         self.target_namespace
@@ -189,6 +212,8 @@ pub struct ValuePaths {
     pub template: String,
     /// Each field of a pod spec, with the value that sets it if there is one.
     pub by_field: [(&'static str, Option<String>); 3],
+    /// The tolerations that the pod has until a value sets others.
+    pub replaced_tolerations: Option<serde_json::Value>,
 }
 
 impl ValuePaths {
@@ -226,6 +251,12 @@ pub enum NodeAgent {
     ReadiesItsNode(Str),
     /// It lifts the start-up taint with this key from every node, wherever it runs.
     ReadiesAllNodes(Str),
+    /// The driver or device plugin of this name works only on a node where this runs too.
+    Enables(Str),
+    /// It serves the pods on its node that have this annotation.
+    Annotation(Str),
+    /// It is meant for every node with pods, for this purpose.
+    Purpose(Str),
 }
 
 impl NodeAgent {
@@ -236,6 +267,9 @@ impl NodeAgent {
             Self::Device(_) => "device",
             Self::ReadiesItsNode(_) => "readies-its-node",
             Self::ReadiesAllNodes(_) => "readies-all-nodes",
+            Self::Enables(_) => "enables",
+            Self::Annotation(_) => "annotation",
+            Self::Purpose(_) => "purpose",
         }
     }
 
@@ -245,6 +279,9 @@ impl NodeAgent {
             Self::Device,
             Self::ReadiesItsNode,
             Self::ReadiesAllNodes,
+            Self::Enables,
+            Self::Annotation,
+            Self::Purpose,
         ];
         all.into_iter()
             .map(|agent| agent(name.into()))
@@ -255,7 +292,10 @@ impl NodeAgent {
             Self::Driver(name)
             | Self::Device(name)
             | Self::ReadiesItsNode(name)
-            | Self::ReadiesAllNodes(name) => name,
+            | Self::ReadiesAllNodes(name)
+            | Self::Enables(name)
+            | Self::Annotation(name)
+            | Self::Purpose(name) => name,
         }
     }
 }

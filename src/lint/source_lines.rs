@@ -18,10 +18,14 @@ pub fn trace(findings: Vec<Finding>, project: &Project) -> Vec<Finding> {
             .iter()
             .map(|(span, _)| *span)
             .chain([finding.span])
+            .chain(finding.shared_cause.as_ref().map(|cause| cause.span))
     });
     let sources = SourceMap::new(project, spans.map(SourceQuery::from));
     for finding in &mut findings {
         finding.span = sources.source_of(finding.span);
+        if let Some(cause) = &mut finding.shared_cause {
+            cause.span = sources.source_of(cause.span);
+        }
         for (span, _) in &mut finding.related {
             *span = sources.source_of(*span);
         }

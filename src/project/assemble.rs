@@ -111,7 +111,7 @@ impl<'a> Routed<'a> {
             .all::<Object>()
             .filter(|object| !is_own && object.is_cluster_wide())
         {
-            contents.objects.add(object.clone());
+            contents.objects.add(object.in_doubt());
         }
     }
 }

@@ -62,6 +62,11 @@ impl Change<'_> {
         }
     }
 
+    /// Where a text that is there now is written, if it was rendered.
+    pub fn source_of(&self, span: Span) -> Span {
+        source_of(span, self.after)
+    }
+
     /// The line that has taken the place of a text which was there before.
     pub fn line_in_place_of(&self, span: Span) -> Span {
         let span = source_of(span, self.before);

@@ -1,14 +1,12 @@
 //! The dependencies that a chart is rendered without. The values of each are judged as a release of that chart.
 
-use std::sync::Arc;
-
-use crate::base::{Hides, Subject};
+use crate::base::Hides;
 use crate::deploy::gaps::{CHART_ELSEWHERE, CHART_UNLOCATED, DOWNLOAD_FAILED};
 use crate::deploy::known_chart::KnownChart;
 use crate::deploy::values_pods::ReleaseValues;
 use crate::deploy::{ChartUse, Setup, UnrenderedRelease};
 use crate::facts::{Facts, Layers};
-use crate::files::{Workspace, paths};
+use crate::files::Workspace;
 use crate::kube::Workload;
 
 /// Adds their pods to `facts`, and returns the releases.
@@ -19,18 +17,7 @@ pub fn judge(
     workspace: &Workspace,
 ) -> Vec<UnrenderedRelease> {
     let job = &chart.job;
-    let subject = chart.subject.clone().unwrap_or_else(|| {
-        Arc::new(Subject {
-            kind: "release".into(),
-            namespace: job.namespace.as_deref().map(Into::into),
-            name: job
-                .release
-                .as_deref()
-                .unwrap_or(paths::file_name(&job.chart))
-                .into(),
-            ..Subject::default()
-        })
-    });
+    let subject = chart.release();
     // With nothing that deploys it, more values may come from anywhere.
     let has_all_values =
         job.name.is_some() && job.set.is_empty() && job.post_renderers.patches.is_empty()

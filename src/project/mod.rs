@@ -26,6 +26,7 @@ pub mod progress;
 pub mod read;
 pub mod referenced_pods;
 pub mod referents;
+pub mod rendered_operators;
 pub mod residents;
 pub mod route;
 #[cfg(test)]

@@ -10,6 +10,7 @@ use foldhash::HashSet;
 use super::graph::{Output, Render};
 use super::missing_charts;
 use super::referents::may_hold_referents;
+use super::rendered_operators::add_operator_pods;
 use crate::base::{Finding, Gap, Hides, Origin, Rule, SourceFile, Span};
 use crate::deploy::gaps::{RENDER_FAILED, SWITCHED_OFF};
 use crate::deploy::{Setup, Source, SourceKind};
@@ -163,6 +164,9 @@ impl<'a> SourceReader<'a> {
                 LINK_TO_FILE_OUTSIDE
             };
             facts.push(reason.in_file(workspace.name_of(link)));
+        }
+        if let Some(chart) = source.chart() {
+            add_operator_pods(chart, &mut facts, self.setup, workspace);
         }
         let templates = templates_in(&rendered.file);
         let missing = source

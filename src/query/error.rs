@@ -24,6 +24,8 @@ pub enum QueryError {
         quoted(name)
     )]
     UnknownNode { name: String, known: String },
+    #[error("the inventory has no pool named {}; it has {known}", quoted(name))]
+    UnknownPool { name: String, known: String },
     #[error("the command's selector matches no pool; the inventory has {known}")]
     UnmatchedSelector { known: String },
     #[error("--against compares one cluster; choose it with --cluster or --inventory")]

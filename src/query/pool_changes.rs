@@ -16,6 +16,11 @@ pub enum Remark {
     NothingToRemove,
     TaintRemoved,
     ValueReplaced,
+    /// The workloads of a removed pool fit on the others, by the sum of their requests.
+    RoomLeft,
+    RoomUnknown,
+    /// The change brings a new platform, on which this many images can land that were not looked up.
+    UnknownImages(usize),
 }
 
 /// Pools that change in the same way, judged through the first of them.

@@ -9,14 +9,18 @@ use super::error::QueryError;
 use super::matrix::known_clusters;
 use super::node_targets::{changed_by, check_target};
 use super::pool_changes::{PoolChange, PoolChanges, Remark, taints_only_in};
+use crate::base::words;
 use crate::kube::{Fit, Inventory, NodeChange, NodeCommand, Pool, Workload};
 use crate::project::inventory::declared;
 use crate::project::{self, ClusterState, Project};
+use crate::rules::explain::images::{Answers, Platforms};
 use crate::rules::{Hazards, Risk};
 use crate::scheduler::{Cluster, Eviction, LackOfCapacity, Pod, eviction};
 
 pub enum Proposal {
     Command(NodeCommand),
+    /// The names of pools that go away.
+    Removal(Vec<String>),
     /// The inventory as it was. The project's own is the new one.
     Against(Vec<PathBuf>),
     /// The effects of the change from the project as it was at a revision.
@@ -31,6 +35,8 @@ pub struct Impact<'a> {
     pub cause: String,
     /// `Maybe` where the inventory is partial, or the pools that are left may or may not admit it.
     pub stranded: Fit,
+    /// A pool is removed on purpose, and it has another to go to.
+    pub only_moves: bool,
     /// It keeps a pool, but newly has too little room.
     pub lack: Option<LackOfCapacity>,
     /// The hazards that it newly meets.
@@ -52,6 +58,8 @@ pub struct Forecast<'a> {
     pub changed: Vec<String>,
     pub impacts: Vec<Impact<'a>>,
     pub remarks: BTreeSet<Remark>,
+    /// The pools go away on purpose, so it is no harm to be drained from them.
+    is_removal: bool,
 }
 
 pub fn what_if<'a>(project: &'a Project, proposal: &Proposal) -> Result<Forecast<'a>, QueryError> {
@@ -68,7 +76,7 @@ pub fn what_if<'a>(project: &'a Project, proposal: &Proposal) -> Result<Forecast
             )?;
             for state in clusters {
                 let (before, after) = changed_by(command, &state.inventory);
-                forecast.add(state, &before, &after);
+                forecast.add(project, state, &before, &after);
             }
             let removes = command
                 .changes
@@ -76,6 +84,31 @@ pub fn what_if<'a>(project: &'a Project, proposal: &Proposal) -> Result<Forecast
                 .any(|change| matches!(change, NodeChange::RemoveTaint { .. }));
             if removes && forecast.changed.is_empty() {
                 forecast.remarks.insert(Remark::NothingToRemove);
+            }
+        }
+        Proposal::Removal(names) => {
+            let pools = || clusters.iter().flat_map(|state| &state.inventory.pools);
+            if let Some(name) = names
+                .iter()
+                .find(|name| pools().all(|pool| pool.name != **name))
+            {
+                return Err(QueryError::UnknownPool {
+                    name: name.clone(),
+                    known: words::some_of(pools().map(|pool| &pool.name), pools().count()),
+                });
+            }
+            forecast.is_removal = true;
+            for state in clusters {
+                let mut after = state.inventory.clone();
+                after
+                    .pools
+                    .retain(|pool| names.iter().all(|name| pool.name != *name));
+                forecast.add(project, state, &state.inventory, &after);
+            }
+            if forecast.remarks.contains(&Remark::RoomUnknown)
+                || forecast.impacts.iter().any(|impact| impact.lack.is_some())
+            {
+                forecast.remarks.remove(&Remark::RoomLeft);
             }
         }
         Proposal::Against(paths) => {
@@ -87,6 +120,7 @@ pub fn what_if<'a>(project: &'a Project, proposal: &Proposal) -> Result<Forecast
                     .iter()
                     .find(|other| is_one_to_one || other.name == state.inventory.name);
                 forecast.add(
+                    project,
                     state,
                     before.ok_or(QueryError::SeveralClusters)?,
                     &state.inventory,
@@ -100,7 +134,7 @@ pub fn what_if<'a>(project: &'a Project, proposal: &Proposal) -> Result<Forecast
                 let is_after =
                     |state: &&&ClusterState| std::ptr::eq(&state.inventory, pair.after.inventory);
                 if let Some(state) = clusters.iter().find(is_after) {
-                    forecast.add(state, pair.before.inventory, &state.inventory);
+                    forecast.add(project, state, pair.before.inventory, &state.inventory);
                     compared += 1;
                 }
             }
@@ -122,7 +156,7 @@ impl<'a> Forecast<'a> {
         let evicted = self
             .impacts
             .iter()
-            .filter(|impact| matches!(impact.eviction, Eviction::After(_)))
+            .filter(|impact| matches!(impact.eviction, Eviction::After(_)) && !impact.only_moves)
             .count();
         (
             evicted,
@@ -141,7 +175,13 @@ impl<'a> Forecast<'a> {
             .count()
     }
 
-    fn add(&mut self, state: &'a ClusterState, before: &Inventory, after: &Inventory) {
+    fn add(
+        &mut self,
+        project: &Project,
+        state: &'a ClusterState,
+        before: &Inventory,
+        after: &Inventory,
+    ) {
         let mut workloads = state.judged_workloads();
         workloads.extend(&state.contents.residents);
         // Pods that name their nodes make each node a class of its own, so their replacements get a cluster apart.
@@ -160,6 +200,14 @@ impl<'a> Forecast<'a> {
         };
         let changes = PoolChanges::between(&comparison.old, &comparison.new);
         let hazards = [&comparison.old, &comparison.new].map(Hazards::of);
+        let platforms = [&comparison.old, &comparison.new].map(Platforms::of);
+        let answers = if changes.names.is_empty() {
+            Answers::new()
+        } else {
+            platforms[1].look_up(project)
+        };
+        self.remarks
+            .extend(unknown_images(&comparison.new, &platforms, &answers));
         for (position, workload) in workloads.into_iter().enumerate() {
             let mut impact = Impact {
                 workload,
@@ -167,6 +215,7 @@ impl<'a> Forecast<'a> {
                 eviction: Eviction::Never,
                 cause: String::new(),
                 stranded: Fit::No,
+                only_moves: false,
                 lack: None,
                 risks: Vec::new(),
                 gained: Vec::new(),
@@ -176,12 +225,50 @@ impl<'a> Forecast<'a> {
             if !changes.names.is_empty() && impact.stranded != Fit::Yes {
                 impact.lack = comparison.new_lack(position);
                 impact.risks = comparison.new_risks(position, &hazards);
+                impact
+                    .risks
+                    .extend(comparison.new_misfit(position, &platforms, &answers));
+            }
+            if self.is_removal && workload.is_daemon {
+                (impact.eviction, impact.lost) = (Eviction::Never, Vec::new());
+            } else if self.is_removal && !impact.lost.is_empty() && impact.stranded == Fit::No {
+                impact.only_moves = true;
+                let is_known = comparison
+                    .new
+                    .knows_room_for(&comparison.new.pods[position]);
+                self.remarks.insert(if is_known {
+                    Remark::RoomLeft
+                } else {
+                    Remark::RoomUnknown
+                });
             }
             self.impacts.push(impact);
         }
         self.changed.extend(changes.names);
         self.remarks.extend(changes.remarks);
     }
+}
+
+fn unknown_images<'c>(
+    cluster: &Cluster<'c>,
+    [old, new]: &[Platforms<'_, 'c>; 2],
+    answers: &Answers,
+) -> Option<Remark> {
+    let meets_new_platform = |pod: &&Pod<'c>| {
+        new.reached_by(pod)
+            .iter()
+            .any(|(platform, _)| !old.offered.contains_key(*platform))
+    };
+    let images = cluster
+        .pods
+        .iter()
+        .filter(meets_new_platform)
+        .flat_map(|pod| &pod.workload.images)
+        .map(|image| &image.value);
+    let unknown: HashSet<_> = images
+        .filter(|image| !matches!(answers.get(*image), Some(Ok(Some(_)))))
+        .collect();
+    (!unknown.is_empty()).then_some(Remark::UnknownImages(unknown.len()))
 }
 
 /// The workload without what ties a running pod to its node.
@@ -241,6 +328,26 @@ impl<'c> Comparison<'c> {
     fn new_lack(&self, position: usize) -> Option<LackOfCapacity> {
         let after = self.new.lack(position)?;
         (Some(after) > self.old.lack(position)).then_some(after)
+    }
+
+    fn new_misfit(
+        &self,
+        position: usize,
+        [old, new]: &[Platforms<'_, 'c>; 2],
+        answers: &Answers,
+    ) -> Option<NewRisk> {
+        let misfit = new.misfit(&self.new.pods[position], answers)?;
+        let is_new = old.misfit(&self.old.pods[position], answers).is_none();
+        is_new.then(|| NewRisk {
+            rule: "wrong-platform",
+            pools: misfit
+                .class
+                .members
+                .iter()
+                .map(|pool| pool.name.to_string())
+                .collect(),
+            message: format!("it {misfit}"),
+        })
     }
 
     fn new_risks(&self, position: usize, [old, new]: &[Hazards<'_, 'c>; 2]) -> Vec<NewRisk> {

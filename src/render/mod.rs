@@ -4,6 +4,7 @@ mod background;
 mod cache;
 mod failure;
 pub mod helm;
+pub mod images;
 mod key;
 mod location;
 mod process;

@@ -112,3 +112,13 @@ fn output_of(mut command: Command, limit: Duration) -> Result<Vec<u8>, ProcessEr
         String::from_utf8_lossy(&bytes).into_owned(),
     ))
 }
+
+/// Like Docker, this takes a registry on the same machine to have no TLS.
+pub fn is_loopback(address: &str) -> bool {
+    let host = address
+        .trim_start_matches("oci://")
+        .split('/')
+        .next()
+        .unwrap_or_default();
+    matches!(host.split(':').next(), Some("localhost" | "127.0.0.1")) && !host.contains('@')
+}

@@ -7,6 +7,9 @@ use crate::scheduler::LackOfCapacity;
 pub fn sentence(lack: LackOfCapacity) -> String {
     match lack {
         LackOfCapacity::Update => "its next update hangs, with no room for one more pod".to_owned(),
+        LackOfCapacity::Together => {
+            "it does not fit beside the other workloads that need the same pools".to_owned()
+        }
         LackOfCapacity::Conflicts => {
             "it does not fit beside the pods that it must avoid".to_owned()
         }
@@ -22,7 +25,8 @@ pub fn sentence(lack: LackOfCapacity) -> String {
 pub fn add_json(workload: &mut Value, lack: Option<LackOfCapacity>) {
     workload["short_of_room"] = json!(lack.map(|lack| match lack {
         LackOfCapacity::Update => "update",
-        LackOfCapacity::Conflicts | LackOfCapacity::Replicas { .. } => "replicas",
+        LackOfCapacity::Together | LackOfCapacity::Conflicts | LackOfCapacity::Replicas { .. } =>
+            "replicas",
     }));
     workload["room"] = match lack {
         Some(LackOfCapacity::Replicas { capacity, .. }) => capacity.into(),

@@ -7,7 +7,8 @@ use super::place::{self, Place};
 use super::{coverage, skipped, summary};
 use crate::base::words;
 use crate::files::Workspace;
-use crate::lint::{Outcome, Since};
+use crate::lint::Outcome;
+use crate::lint::Since;
 
 /// GitHub drops a summary of more than 1 MiB without a word.
 const MAX_ROWS: usize = 300;

@@ -41,7 +41,10 @@ impl fmt::Display for Remark {
             Self::PreferNoScheduleAdded => "A PreferNoSchedule taint evicts nobody and keeps nobody off.",
             Self::LabelsChanged => "A change of labels evicts only the pods of a DaemonSet that no longer selects the node.",
             Self::NothingToRemove => "Removing a taint evicts nobody, and kubectl fails where the node does not have it.",
-            Self::TaintRemoved => "Removing a taint evicts nobody.",
+            Self::RoomLeft => "By the sum of their requests, the other pools have room for the workloads that move.",
+Self::RoomUnknown => "The files do not show whether the other pools have room for all that moves. That takes a whole inventory with `count` and `allocatable`, and pods with requests.",
+Self::UnknownImages(count) => return write!(out, "This brings in a new architecture, and it is unknown whether {} can run on it; --fetch looks that up.", crate::base::words::counted(*count, "image")),
+Self::TaintRemoved => "Removing a taint evicts nobody.",
             Self::ValueReplaced => "To change a taint's value, kubectl needs --overwrite.",
         })
     }

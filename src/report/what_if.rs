@@ -20,19 +20,21 @@ fn names(names: &[String]) -> String {
 /// What a section says of a workload, if the workload belongs in it.
 type Detail = fn(&Impact<'_>) -> Option<String>;
 
-const SECTIONS: [(&str, Detail); 8] = [
+const SECTIONS: [(&str, Detail); 9] = [
     ("Evicted", evicted),
     ("Maybe evicted", maybe_evicted),
     ("Left with no pool", stranded),
     ("Maybe left with no pool", maybe_stranded),
     ("Short of room", short_of_capacity),
     ("Could land where it does not start", at_risk),
+    ("Only moves", only_moves),
     ("Kept off from now on", kept_off),
     ("Could newly land there", newly_admitted),
 ];
 
 fn evicted(impact: &Impact<'_>) -> Option<String> {
     let when = match impact.eviction {
+        _ if impact.only_moves => return None,
         Eviction::After(0) => "at once".to_owned(),
         Eviction::After(seconds) => format!("after {seconds} s"),
         Eviction::Maybe | Eviction::Never => return None,
@@ -75,6 +77,11 @@ fn at_risk(impact: &Impact<'_>) -> Option<String> {
         .map(|risk| risk.message.as_str())
         .collect();
     (!messages.is_empty()).then(|| messages.join("; "))
+}
+
+fn only_moves(impact: &Impact<'_>) -> Option<String> {
+    (impact.only_moves && impact.lack.is_none())
+        .then(|| format!("leaves {}, and has another pool", names(&impact.lost)))
 }
 
 fn kept_off(impact: &Impact<'_>) -> Option<String> {
@@ -154,6 +161,7 @@ fn impact_json(impact: &Impact<'_>) -> serde_json::Value {
         Eviction::Maybe | Eviction::Never => json!(null),
     };
     json["stranded"] = json!(impact.stranded == Fit::Yes);
+    json["only_moves"] = json!(impact.only_moves);
     json["maybe_stranded"] = json!(impact.stranded == Fit::Maybe);
     json["maybe_evicted"] = json!(impact.eviction == Eviction::Maybe);
     capacity::add_json(&mut json, impact.lack);

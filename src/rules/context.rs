@@ -10,6 +10,8 @@ use crate::kube::{Completeness, Effect, Fit, Known, Pool, Taint, Toleration, key
 use crate::project::{ClusterState, Project};
 use crate::scheduler::{Class, Cluster, ConflictGroup, Obstacle, Pod};
 
+const MAX_CHANGES_SHOWN: usize = 2;
+
 /// One cluster.
 pub struct ClusterContext<'s, 'a> {
     pub state: &'a ClusterState,
@@ -118,6 +120,9 @@ impl<'s, 'a> PodContext<'s, 'a> {
     pub fn report(&mut self, mut finding: Finding) {
         if let Some(help) = self.pod.workload.fixed_placement_help {
             finding = finding.help(help);
+        }
+        for &span in self.pod.changed_by.iter().take(MAX_CHANGES_SHOWN) {
+            finding = finding.related(span, "this may change the pod when it is admitted");
         }
         finding = chart_values::name_values(finding, self.pod.workload, self.shared.project);
         if let Some((assumption, confidence)) = self.pod.workload.basis.assumption() {

@@ -1,17 +1,17 @@
 //! `missing-node-agent`.
 
 use std::collections::BTreeSet;
+use std::ptr;
 
 use super::context::{Cause, PodContext, PodScope};
 use super::definition::{Definition, Need};
-use super::edits::insertion;
-use super::explain::advice::Advice;
-use super::explain::causes;
+use super::explain::advice::{Advice, how_to_tolerate};
 use super::explain::node_agents::{is_stranded, need, to_blame};
 use super::explain::reasons::Reason;
+use super::explain::{causes, chart_values};
 use crate::base::{Edit, Finding, Level, Rule, Span, words};
 use crate::kube::{Fit, NodeAgent, keys};
-use crate::scheduler::{Class, Cluster, Obstacle, Pod, Verdict};
+use crate::scheduler::{Class, Cluster, Obstacle, Pod};
 
 pub const RULE: Rule = Rule::new("missing-node-agent", Level::Warning);
 
@@ -85,7 +85,17 @@ fn report<'a>(
         return;
     };
     let reason = Reason::new(Fit::No, obstacle, pool);
-    let (help, edits) = remedy(context, class, &verdict);
+    for taint in verdict.blocking_taints() {
+        context.explain(Cause::of_taint(taint));
+    }
+    let partners = partners(cluster, pod, service, class, users[0].0);
+    if partners
+        .iter()
+        .any(|partner| ptr::from_ref(*partner) < ptr::from_ref(pod))
+    {
+        return;
+    }
+    let (help, edits) = remedy(context, pod, class);
     let needers = match users {
         [(only, _)] => format!("{} needs", only.workload.title()),
         _ => format!("{} need", words::counted(users.len(), "workload")),
@@ -111,19 +121,45 @@ fn report<'a>(
         let label = format!("{} needs {}", user.workload.title(), service.name());
         finding = finding.related(*span, label);
     }
-    for taint in verdict.blocking_taints() {
-        context.explain(Cause::of_taint(taint));
+    for partner in partners {
+        let own = Finding::new(RULE, span, "").help(remedy(context, partner, class).0);
+        let own = chart_values::name_values(own, partner.workload, context.shared.project);
+        finding = finding.note(format!(
+            "{} must run there too: {}",
+            partner.workload.title(),
+            own.help.unwrap_or_default()
+        ));
+        finding.notes.extend(own.notes);
     }
     context.report(finding);
+}
+
+/// The other DaemonSets that the same driver or device needs, and that miss the class too. The first reports for all.
+fn partners<'s, 'a>(
+    cluster: &'s Cluster<'a>,
+    pod: &Pod<'a>,
+    service: &NodeAgent,
+    class: &Class<'a>,
+    user: &Pod<'a>,
+) -> Vec<&'s Pod<'a>> {
+    let jobs = [NodeAgent::Driver, NodeAgent::Device, NodeAgent::Enables]
+        .map(|job| job(service.name().into()));
+    let missing = jobs.iter().filter_map(|job| {
+        let providers: Vec<&Pod<'a>> = cluster.providers(job).collect();
+        to_blame(cluster, &providers, class)
+            .filter(|_| is_stranded(cluster, user, job, &providers, class))
+    });
+    missing.filter(|other| !ptr::eq(*other, pod)).collect()
 }
 
 /// The agent must reach more nodes. Another value in its selector would take it off those that it serves.
 fn remedy<'a>(
     context: &PodContext<'_, 'a>,
+    pod: &Pod<'a>,
     class: &Class<'a>,
-    verdict: &Verdict<'a>,
 ) -> (String, Vec<Edit>) {
-    let PodContext { cluster, pod, .. } = *context;
+    let cluster = context.cluster;
+    let verdict = &cluster.judge(pod, class.sample());
     let advice = Advice::new(
         context.shared.project,
         cluster,
@@ -132,7 +168,7 @@ fn remedy<'a>(
         verdict,
     );
     let unmet = verdict.blockers().find_map(Obstacle::requirement);
-    let Some(wanted) = unmet.filter(|_| context.fit() != Fit::No) else {
+    let Some(wanted) = unmet.filter(|_| cluster.can_run(pod) != Fit::No) else {
         return (
             advice.text(),
             advice.edits(context.workspace, pod).unwrap_or_default(),
@@ -141,8 +177,8 @@ fn remedy<'a>(
     let mut help = format!("remove or widen the selector {wanted}");
     if !advice.missing.is_empty() {
         help += &format!(
-            " and add to `tolerations`: {}",
-            insertion::tolerations_text(&advice.missing)
+            " and {}",
+            how_to_tolerate(&advice.missing, pod.workload.toleration_help)
         );
     }
     let is_own_label = wanted.needs_label() && !keys::is_platform_label(&wanted.key);

@@ -38,6 +38,7 @@ crate::base::registry::registry! {
         unchecked,
         unschedulable,
         reserved_pool,
+        policy_violation,
         toleration_without_selector,
         toleration_mismatch,
         selector_mismatch,

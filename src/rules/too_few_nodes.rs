@@ -1,12 +1,15 @@
 //! `too-few-nodes`.
 
-use super::context::{PodContext, PodScope};
+use super::context::{ClusterContext, PodContext, PodScope};
 use super::definition::{Definition, Need};
 use super::edits::new_field;
-use super::explain::{conflict_group, limits};
+use super::explain::conflict_group::{self, MAY_BE_ALTERNATIVES, are_applied_together};
+use super::explain::limits;
+use crate::base::rule::Confidence;
 use crate::base::{Edit, Finding, Level, Rule};
-use crate::kube::{TopologySpreadConstraint, Workload};
-use crate::scheduler::{Class, Conflict, Limit, Shortage};
+use crate::kube::{TopologySpreadConstraint, Workload, quantity};
+use crate::scheduler::overload::{Overload, total_request};
+use crate::scheduler::{Class, Conflict, Limit, Pod, Shortage};
 
 pub const RULE: Rule = Rule::new("too-few-nodes", Level::Warning);
 
@@ -14,7 +17,81 @@ pub const DEFINITION: Definition =
     Definition::new(RULE, include_str!("../../rules/too-few-nodes.md"))
         .superseded_by(&[crate::rules::selector_mismatch::RULE])
         .needs(&[Need::Inventory])
-        .on_pods(PodScope::Schedulable, check);
+        .on_pods(PodScope::Schedulable, check)
+        .on_cluster(together);
+
+const MAX_RELATED: usize = 3;
+
+fn together(context: &ClusterContext<'_, '_>) -> Vec<Finding> {
+    let cluster = context.cluster;
+    let has_own_finding = |position: &usize| {
+        context
+            .pod_findings
+            .iter()
+            .any(|(own, finding)| own == position && finding.rule == RULE)
+    };
+    let overloads = cluster
+        .overloads()
+        .iter()
+        .filter(|overload| !overload.pods.iter().any(has_own_finding));
+    overloads
+        .map(|overload| {
+            let Overload {
+                resource,
+                requested,
+                left,
+                ..
+            } = overload;
+            let pools = Class::of(
+                overload
+                    .classes
+                    .iter()
+                    .flat_map(|&at| &cluster.classes[at].members)
+                    .copied(),
+            );
+            let pods: Vec<&Pod<'_>> = overload.pods.iter().map(|&at| &cluster.pods[at]).collect();
+            let message = format!(
+                "{} workloads can run only on {}, and do not fit there together",
+                pods.len(),
+                pools.title()
+            );
+            let mut finding = Finding::new(RULE, pools.sample().span, message)
+                .label(format!(
+                    "they request {} {resource}, and the nodes have {} beside their DaemonSets",
+                    quantity::show(*requested),
+                    quantity::show(*left)
+                ))
+                .causes(pods.iter().map(|pod| pod.workload.title()))
+                .help(format!(
+                    "add nodes, request less {resource}, or let some of them run on another pool"
+                ));
+            for pod in pods.iter().take(MAX_RELATED) {
+                let span = pod
+                    .requests
+                    .iter()
+                    .find(|request| request.resource == *resource)
+                    .map(|request| request.span);
+                finding = finding.related(
+                    span.unwrap_or_default(),
+                    format!(
+                        "{} requests {} in all",
+                        pod.workload.title(),
+                        quantity::show(total_request(pod, resource))
+                    ),
+                );
+            }
+            if pods
+                .iter()
+                .all(|pod| are_applied_together(context.project, pods[0], pod))
+            {
+                return finding;
+            }
+            finding
+                .no_surer_than(Confidence::Guess)
+                .note(MAY_BE_ALTERNATIVES)
+        })
+        .collect()
+}
 
 fn check(context: &mut PodContext<'_, '_>) {
     if let Some(finding) = alone(context).or_else(|| among_others(context)) {

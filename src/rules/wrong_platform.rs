@@ -7,9 +7,11 @@ use super::definition::{Definition, Need};
 use super::edits::{insertion, new_field};
 use super::explain::advice::Advice;
 use super::explain::exposure::{Exposure, admits, exposures};
+use super::explain::images::{Misfit, Platforms};
 use super::explain::platforms::{
     FARGATE, is_not_for_windows, is_windows, strays_from_windows, unavoided_label,
 };
+use crate::base::rule::Confidence;
 use crate::base::{Edit, Finding, Level, Rule, Span};
 use crate::kube::{Effect, Known, PodOs, PodSpans, Pool, Taint, keys};
 use crate::scheduler::Pod;
@@ -21,7 +23,86 @@ pub const DEFINITION: Definition =
         .superseded_by(&[crate::rules::selector_mismatch::RULE])
         .needs(&[Need::Inventory])
         .on_pods(PodScope::Schedulable, check_pod)
-        .on_cluster(check_windows);
+        .on_cluster(|context| [check_windows(context), check_images(context)].concat());
+
+fn check_images(context: &ClusterContext<'_, '_>) -> Vec<Finding> {
+    let cluster = context.cluster;
+    let platforms = Platforms::of(cluster);
+    let answers = platforms.look_up(context.project);
+    let mut findings = Vec::new();
+    if answers.values().all(|answer| *answer == Ok(None)) {
+        return findings;
+    }
+    for (position, pod) in cluster.pods.iter().enumerate() {
+        let mut own = PodContext::new(context, position);
+        if let Some(misfit) = platforms.misfit(pod, &answers) {
+            let finding = on_image(&own, &misfit);
+            own.report(if cluster.inventory.is_declared {
+                finding
+            } else {
+                finding.no_surer_than(Confidence::Likely)
+            });
+        } else if let Some((image, fault)) = pod
+            .workload
+            .images
+            .iter()
+            .find_map(|image| Some((image, answers.get(&image.value)?.clone().err()?)))
+        {
+            let message = format!(
+                "the platforms of the image {} are unknown, because {fault}",
+                image.value
+            );
+            own.report(Finding::new(RULE, image.span, message).impact(Level::Note).label("this was not checked").help("log in with `docker login`, or try again later; `crane manifest` shows the whole error"));
+        }
+        findings.append(&mut own.findings);
+    }
+    findings
+}
+
+fn on_image(context: &PodContext<'_, '_>, misfit: &Misfit<'_, '_>) -> Finding {
+    let workload = context.pod.workload;
+    let pool = misfit.class.sample();
+    let os = misfit.platform.split('/').next().unwrap_or_default();
+    let finding = Finding::new(
+        RULE,
+        misfit.image.span,
+        format!("{} {misfit}", workload.title()),
+    )
+    .label(format!("built only for {}", misfit.built_for.join(", ")))
+    .causes([misfit.platform])
+    .related(
+        pool.labels
+            .get(keys::ARCH)
+            .map_or(pool.span, |label| label.span),
+        format!("can have {} nodes", misfit.platform),
+    );
+    let rebuild = format!("use an image that is built for {}", misfit.platform);
+    let mut architectures = misfit
+        .built_for
+        .iter()
+        .filter_map(|own| own.strip_prefix(os)?.strip_prefix('/'));
+    let selects_one = workload
+        .placement
+        .requirements()
+        .any(|wanted| keys::canonical(&wanted.key) == keys::ARCH);
+    match architectures.next() {
+        Some(name) if selects_one => {
+            finding.help(format!("select {}: {name}, or {rebuild}", keys::ARCH))
+        }
+        Some(name) => finding
+            .help(format!(
+                "add `{}`, or {rebuild}",
+                insertion::selector_text(keys::ARCH, name)
+            ))
+            .unsafe_fix(insertion::add_selector(
+                context.workspace,
+                &workload.spans,
+                keys::ARCH,
+                name,
+            )),
+        None => finding.help(rebuild),
+    }
+}
 
 fn check_pod(context: &mut PodContext<'_, '_>) {
     check_daemon(context);

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::volumes::{Mount, StorageIndex};
-use crate::base::Str;
+use crate::base::{Span, Str};
+use crate::kube::mutation::Mutation;
+use crate::kube::queue::QueueObject;
 use crate::kube::{
     Basis, ClusterSettings, Effect, Fit, Namespace, Objects, Operator, Placement, Platform,
     Requirement, Resident, ResourceRequest, RuntimeClass, Taint, Toleration, Workload, keys,
@@ -19,6 +21,8 @@ pub struct ClusterObjects<'a> {
     pub storage: Option<StorageIndex<'a>>,
     /// The extended resources that a DeviceClass serves.
     pub device_resources: &'a [Str],
+    pub mutations: &'a [Mutation],
+    pub queues: &'a [QueueObject],
     /// The residents to whose pods admission had added something, by name.
     pub residents: HashMap<&'a str, Vec<&'a Resident>>,
 }
@@ -40,6 +44,8 @@ impl<'a> ClusterObjects<'a> {
             namespaces: objects.namespaces.iter().collect(),
             storage: Some(StorageIndex::new(&objects.storage)),
             device_resources: &objects.device_resources,
+            mutations: &objects.mutations,
+            queues: &objects.queues,
         }
     }
 }
@@ -50,8 +56,17 @@ pub struct Pod<'a> {
     pub placement: &'a Placement,
     pub added_tolerations: Vec<Toleration>,
     pub added_selector: Vec<&'a Requirement>,
-    /// From a namespace annotation that the cluster may or may not act on.
-    pub possible_selector: &'a [Requirement],
+    /// From an annotation, a policy or a flavor that may or may not apply.
+    pub possible_selector: Vec<&'a Requirement>,
+    /// Its own requirements that a policy does or may take away.
+    pub(super) replaced_selector: Vec<(&'a Requirement, Fit)>,
+    pub(super) has_own_tolerations: bool,
+    /// The taints of its flavor, for which Kueue never admits it.
+    pub(super) queue_taints: Vec<&'a Taint>,
+    /// The policies and flavors that do or may change it.
+    pub changed_by: Vec<Span>,
+    /// What its namespace adds after the DaemonSet controller has picked the nodes.
+    pub late_selector: &'a [Requirement],
     pub requests: Cow<'a, [ResourceRequest]>,
     /// It names a RuntimeClass that is not among the inputs, and that may tolerate anything.
     pub has_unknown_class: bool,
@@ -71,7 +86,12 @@ impl<'a> Pod<'a> {
             placement,
             added_tolerations: placement.default_tolerations.clone(),
             added_selector: Vec::new(),
-            possible_selector: &[],
+            possible_selector: Vec::new(),
+            replaced_selector: Vec::new(),
+            has_own_tolerations: true,
+            queue_taints: Vec::new(),
+            changed_by: Vec::new(),
+            late_selector: &[],
             requests: Cow::Borrowed(&placement.requests),
             has_unknown_class: false,
             node_name: placement.node_name.as_deref(),
@@ -98,6 +118,15 @@ impl<'a> Pod<'a> {
             pod.add_from_resident(additions);
         }
         pod.add_from_namespace(settings, additions);
+        // The pods that have run show what the webhooks did.
+        if !workload.is_live && workload.basis != Basis::Resident {
+            for mutation in additions.mutations {
+                pod.mutate(mutation);
+            }
+            if !workload.is_daemon && (workload.queue.is_some() || !additions.queues.is_empty()) {
+                pod.enqueue(additions.queues);
+            }
+        }
         pod
     }
 
@@ -212,10 +241,7 @@ impl<'a> Pod<'a> {
         else {
             return;
         };
-        // Only OpenShift's DaemonSet controller heeds a namespace's selector.
-        if self.workload.is_daemon && !namespace.is_openshift_project {
-            return;
-        }
+
         let is_on = settings
             .admission
             .namespace_annotations
@@ -225,11 +251,16 @@ impl<'a> Pod<'a> {
             Some(true) => self
                 .added_selector
                 .extend(&namespace.placement.node_selector),
-            None => self.possible_selector = &namespace.placement.node_selector,
+            None => self
+                .possible_selector
+                .extend(&namespace.placement.node_selector),
         }
         if !self.workload.is_daemon {
             self.added_tolerations
                 .extend_from_slice(&namespace.placement.tolerations);
+        } else if !namespace.is_openshift_project {
+            // Only OpenShift's DaemonSet controller heeds a namespace's selector.
+            self.late_selector = &namespace.placement.node_selector;
         }
     }
 
@@ -245,6 +276,7 @@ impl<'a> Pod<'a> {
         self.placement
             .tolerations
             .iter()
+            .filter(|_| self.has_own_tolerations)
             .chain(&self.added_tolerations)
     }
 

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use super::admission::Pod;
 use super::classes::{Class, fixed_size};
 use super::cluster::Cluster;
+use super::daemon_shares::DaemonShares;
 use super::peers::meets_own_term;
 use crate::kube::{Fit, PodAffinityTerm, Pool, ResourceRequest, keys};
 
@@ -84,7 +85,7 @@ impl<'a> Cluster<'a> {
         if self.is_alone_on(pod, class) {
             return Some(nodes);
         }
-        Some(by_requests(pod, class, enough)?.0)
+        Some(by_requests(pod, class, enough, &self.shares)?.0)
     }
 
     /// How many replicas fit by their own requests, and the request that limits the first node.
@@ -99,7 +100,7 @@ impl<'a> Cluster<'a> {
             return None;
         }
         for class in self.usable(pod) {
-            let (more, request) = by_requests(pod, class, enough - capacity)?;
+            let (more, request) = by_requests(pod, class, enough - capacity, &self.shares)?;
             scarcest.get_or_insert(request);
             capacity += more;
         }
@@ -111,24 +112,29 @@ fn by_requests<'p>(
     pod: &'p Pod<'_>,
     class: &Class<'_>,
     enough: u32,
+    shares: &DaemonShares<'_>,
 ) -> Option<(u32, &'p ResourceRequest)> {
     fixed_size(class)?;
     let mut capacity = 0_u32;
     // The nodes of one class may differ in size.
     for pool in &class.members {
-        let (each, _) = replicas_on_a_node(pod, pool)?;
+        let (each, _) = replicas_on_a_node(pod, pool, shares)?;
         capacity = capacity.saturating_add(each.saturating_mul(pool.size()?));
         if capacity >= enough {
             return None;
         }
     }
-    Some((capacity, replicas_on_a_node(pod, class.sample())?.1))
+    Some((capacity, replicas_on_a_node(pod, class.sample(), shares)?.1))
 }
 
-fn replicas_on_a_node<'p>(pod: &'p Pod<'_>, pool: &Pool) -> Option<(u32, &'p ResourceRequest)> {
+fn replicas_on_a_node<'p>(
+    pod: &'p Pod<'_>,
+    pool: &Pool,
+    shares: &DaemonShares<'_>,
+) -> Option<(u32, &'p ResourceRequest)> {
     let limits = pod.requests.iter().filter_map(|request| {
-        let count = pool
-            .offers(&request.resource)?
+        let count = shares
+            .left_for(pod, pool, &request.resource)?
             .checked_div(request.amount)?;
         Some((u32::try_from(count).unwrap_or(u32::MAX), request))
     });

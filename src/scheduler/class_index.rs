@@ -45,6 +45,9 @@ impl<'a> ClassIndex<'a> {
 
     /// The positions of all classes that the pod may select, or `None` if that could be any.
     pub fn candidates(&self, pod: &Pod<'_>) -> Option<Vec<usize>> {
+        if !pod.replaced_selector.is_empty() {
+            return None;
+        }
         let is_useful = |size: usize| size <= MAX_LISTED_ITEMS;
         let by_selector = self.narrowest(pod.selector());
         let by_affinity = self.for_affinity(pod);

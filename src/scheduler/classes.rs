@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 
 use super::admission::Pod;
+use super::daemon_shares::DaemonShares;
 use crate::base::words;
 use crate::kube::{
     Effect, NODE_NAME, Operator, OtherLabels, Pool, Provisioner, Taint, agents, keys,
@@ -87,7 +88,7 @@ impl<'a> Questions<'a> {
             .added_selector
             .iter()
             .copied()
-            .chain(pod.possible_selector);
+            .chain(pod.possible_selector.iter().copied());
         let terms = pod.mounts.iter().flat_map(|mount| mount.terms());
         let of_volumes = terms.flat_map(|term| &term.requirements);
         if pod.mounts.iter().any(|mount| mount.hasty_class().is_some()) {
@@ -199,6 +200,41 @@ pub(super) fn group<'a>(pools: &'a [Pool], pods: &[Pod<'_>]) -> Vec<Class<'a>> {
         }
     }
     classes
+}
+
+/// Nodes of one class may differ in which requests fit once their DaemonSets have taken a share.
+pub(super) fn split_by_room<'a>(
+    classes: Vec<Class<'a>>,
+    pods: &[Pod<'_>],
+    shares: &DaemonShares<'a>,
+) -> Vec<Class<'a>> {
+    if shares.is_empty() || classes.iter().all(|class| class.members.len() == 1) {
+        return classes;
+    }
+    let mut amounts: BTreeMap<&str, BTreeSet<i64>> = BTreeMap::new();
+    for request in pods.iter().flat_map(|pod| pod.requests.iter()) {
+        amounts
+            .entry(&request.resource)
+            .or_default()
+            .insert(request.amount);
+    }
+    let largest_requests = |pool: &Pool| -> Vec<Option<i64>> {
+        let largest = |(resource, amounts): (&&str, &BTreeSet<i64>)| {
+            amounts
+                .range(..=shares.left_on(pool, resource)?)
+                .next_back()
+                .copied()
+        };
+        amounts.iter().map(largest).collect()
+    };
+    let split = |class: Class<'a>| {
+        let mut parts: BTreeMap<_, Vec<&Pool>> = BTreeMap::new();
+        for pool in class.members {
+            parts.entry(largest_requests(pool)).or_default().push(pool);
+        }
+        parts.into_values().map(Class::of)
+    };
+    classes.into_iter().flat_map(split).collect()
 }
 
 /// `None` if the class may grow.

@@ -1,14 +1,16 @@
 //! An inventory with the pods that go to it, indexed for judging.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use super::admission::Pod;
 use super::class_index::{ClassIndex, picked};
 use super::classes::{self, Class, fixed_size};
+use super::daemon_shares::DaemonShares;
 use super::labels::Labels;
+use super::overload::Overload;
 use super::peers::Peers;
 use super::pods::Pods;
 use super::port_index::{MAX_CONFLICTS, are_two_objects};
@@ -30,6 +32,8 @@ pub struct Cluster<'a> {
     /// The zones in which the pools are known to have nodes.
     pub(super) zones: BTreeSet<&'a str>,
     pub(super) has_class_of_fixed_size: bool,
+    pub(super) shares: DaemonShares<'a>,
+    pub(super) overloads: OnceLock<Vec<Overload>>,
     /// By key, and again by key and value.
     taints: HashMap<(&'a str, Option<&'a str>), Carriers<'a>>,
     taint_keys: Vec<&'a str>,
@@ -40,6 +44,13 @@ impl<'a> Cluster<'a> {
     pub fn new(inventory: &'a Inventory, pods: Arc<Pods<'a>>) -> Self {
         let labels = Labels::new(inventory);
         let classes = classes::group(&inventory.pools, &pods);
+        // Only a declared inventory says that two workloads share a cluster.
+        let shares = if inventory.is_declared {
+            DaemonShares::new(&classes, &pods, &labels)
+        } else {
+            DaemonShares::default()
+        };
+        let classes = classes::split_by_room(classes, &pods, &shares);
         let mut taints: HashMap<_, Vec<_>> = HashMap::default();
         for (position, class) in classes.iter().enumerate() {
             for taint in &class.sample().taints {
@@ -62,6 +73,8 @@ impl<'a> Cluster<'a> {
             class_index: ClassIndex::new(&classes, &pods.selected_keys, &labels),
             zones: known_zones(&inventory.pools),
             has_class_of_fixed_size: classes.iter().any(|class| fixed_size(class).is_some()),
+            shares,
+            overloads: OnceLock::new(),
             inventory,
             pods,
             classes,
@@ -74,6 +87,7 @@ impl<'a> Cluster<'a> {
     /// Whether the pod can run on the pool, with every reason why not.
     pub fn judge(&self, pod: &Pod<'a>, pool: &'a Pool) -> Verdict<'a> {
         let mut verdict = verdict::judge(pod, pool, &self.labels);
+        self.shares.add_to(&mut verdict, pod, pool);
         if pod.node_name.is_none() {
             for term in &pod.placement.affinities {
                 let fit = self.peers().has_one_near(pod, term, pool);
@@ -178,6 +192,22 @@ impl<'a> Cluster<'a> {
     ) -> impl Iterator<Item = (&'s Class<'a>, Verdict<'a>)> {
         self.candidates(pod)
             .map(|class| (class, self.judge(pod, class.sample())))
+    }
+
+    /// Whether the pod's selectors surely allow a node of the pool that meets `also`, where the nodes of one pool differ.
+    pub fn can_choose(&self, pod: &Pod<'a>, pool: &Pool, also: &[Requirement]) -> bool {
+        let allows = |term: &[Requirement]| {
+            let beside = [&pod.placement.node_selector[..], term, also];
+            also.iter()
+                .chain(term)
+                .all(|wanted| self.labels.meets(pool, wanted, &beside) == Fit::Yes)
+        };
+        let terms = &pod.placement.required;
+        if terms.is_empty() {
+            allows(&[])
+        } else {
+            terms.iter().any(|term| allows(&term.requirements))
+        }
     }
 
     pub fn can_run(&self, pod: &Pod<'a>) -> Fit {

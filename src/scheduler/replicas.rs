@@ -56,6 +56,8 @@ impl<'a> Pod<'a> {
 pub enum LackOfCapacity {
     /// The replicas fit, but the next update hangs.
     Update,
+    /// With the other workloads that have no other pools, it requests more than those have.
+    Together,
     /// The pods do not fit beside the workloads that they must avoid.
     Conflicts,
     Replicas {
@@ -77,6 +79,13 @@ impl<'a> Cluster<'a> {
         }
         if self.inventory.is_declared && self.conflict_group(position).is_some() {
             return Some(LackOfCapacity::Conflicts);
+        }
+        if self
+            .overloads()
+            .iter()
+            .any(|overload| overload.pods.contains(&position))
+        {
+            return Some(LackOfCapacity::Together);
         }
         pod.workload.surge_only.as_ref()?;
         let hangs = pod.port_against_surge().is_some() || self.surge_limit(pod, replicas).is_some();

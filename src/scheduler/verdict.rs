@@ -25,6 +25,12 @@ pub enum Obstacle<'a> {
         request: ResourceRequest,
         offered: i64,
     },
+    /// The request would fit an empty node, but the DaemonSets take this much.
+    DaemonShare {
+        request: ResourceRequest,
+        left: i64,
+        taken: i64,
+    },
     MissingTopology {
         key: &'a str,
         span: Span,
@@ -128,12 +134,20 @@ fn add_selectors<'a>(verdict: &mut Verdict<'a>, pod: &Pod<'a>, pool: &Pool, labe
         let fit = labels.meets(pool, wanted, &[&pod.placement.node_selector]);
         verdict.add(fit, || Obstacle::Selector(wanted));
     }
-    for wanted in pod.possible_selector {
+    for &wanted in &pod.possible_selector {
         let fit = labels.meets(pool, wanted, &[]).max(Fit::Maybe);
         verdict.add(fit, || Obstacle::Selector(wanted));
     }
     let affinity = nearest_term(pod, pool, labels);
     verdict.obstacles.extend(affinity.obstacles);
+    if !pod.replaced_selector.is_empty() {
+        verdict.obstacles.retain_mut(|(fit, obstacle)| {
+            *fit = obstacle
+                .requirement()
+                .map_or(*fit, |wanted| pod.loses(wanted).max(*fit));
+            *fit != Fit::Yes
+        });
+    }
 }
 
 fn add_taints<'a>(verdict: &mut Verdict<'a>, pod: &Pod<'a>, pool: &'a Pool, is_scheduled: bool) {
@@ -142,6 +156,13 @@ fn add_taints<'a>(verdict: &mut Verdict<'a>, pod: &Pod<'a>, pool: &'a Pool, is_s
         if taint.effect == Effect::NoExecute || (is_scheduled && taint.blocks()) {
             verdict.add(pod.tolerates(taint), || Obstacle::Taint(taint));
         }
+    }
+    for &taint in pod.queue_taints.iter().filter(|taint| {
+        pool.taints
+            .iter()
+            .all(|own| own.identity() != taint.identity())
+    }) {
+        verdict.add(Fit::No, || Obstacle::Taint(taint));
     }
     if pool.has_unknown_taints {
         let any = |effect| Taint {

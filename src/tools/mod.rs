@@ -4,6 +4,7 @@ use crate::deploy::{Follower, Tool};
 use crate::facts::{Deployer, Kinds, ReadOptions};
 
 pub mod hosted;
+pub mod operators;
 
 crate::base::registry::registry! {
     /// Of two readers that match the same document, the earlier one reads it.
@@ -19,6 +20,7 @@ crate::base::registry::registry! {
         cluster_api,
         eksctl,
         flux,
+        gatekeeper,
         helm,
         helmfile,
         k3s,
@@ -28,6 +30,7 @@ crate::base::registry::registry! {
         kubeadm,
         kubectl,
         kubelet,
+        kueue,
         kustomize,
         kyverno,
         machines,
@@ -43,7 +46,8 @@ pub fn read_options(kinds: Kinds) -> ReadOptions {
         kinds,
         ALL.iter()
             .flat_map(|tool| tool.inputs.concat())
-            .chain(hosted::inputs()),
+            .chain(hosted::inputs())
+            .chain(operators::inputs()),
     )
 }
 

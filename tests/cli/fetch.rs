@@ -113,14 +113,14 @@ fn chart_repository(download: Answer) -> Server {
 }
 
 /// Debian's `docker-registry`.
-struct Registry {
+pub struct Registry {
     process: Child,
-    host: String,
+    pub host: String,
     folder: Repo,
 }
 
 impl Registry {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let folder = Repo::new(&[]);
         let host = TcpListener::bind("127.0.0.1:0")
             .unwrap()

@@ -334,3 +334,76 @@ fn verdicts_from_a_written_inventory_agree_with_the_scheduler() {
     // The others name a node.
     assert!(sure.len() > 850 && (200..800).contains(&bound.len()));
 }
+
+#[test]
+#[ignore = "needs etcd, kube-apiserver, kube-scheduler, kube-controller-manager, kubectl and openssl"]
+fn the_share_of_the_daemonsets_agrees_with_the_scheduler() {
+    let (mut plane, mut dice) = (ControlPlane::start(), Dice::new());
+    let nodes: Vec<Value> = (0..30)
+        .map(|number| dice.node(&format!("n{number}")))
+        .collect();
+    let requesting =
+        |cpu: &str| json!([{"name": "a", "image": "a", "resources": {"requests": {"cpu": cpu}}}]);
+    let daemon = |number| {
+        let labels = json!({"app": format!("d{number}")});
+        let spec = json!({"containers": requesting(dice.pick(&["100m", "250m", "300m"])), "tolerations": dice.some(0, 3, Dice::toleration)});
+        json!({"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": labels["app"], "namespace": "kube-system"}, "spec": {"selector": {"matchLabels": labels}, "template": {"metadata": {"labels": labels}, "spec": spec}}})
+    };
+    let daemons: Vec<Value> = (0..6).map(daemon).collect();
+    plane.add_nodes(&nodes);
+    plane.create(&daemons);
+    plane.start_controllers();
+    crate::control_plane::wait_for("the DaemonSets' pods", || {
+        let sets = plane
+            .kubectl(&["get", "--raw", "/apis/apps/v1/daemonsets"], "")
+            .json();
+        let wanted: Option<u64> = items(&sets["items"])
+            .iter()
+            .map(|set| {
+                set["status"]["observedGeneration"]
+                    .as_u64()
+                    .and(set["status"]["desiredNumberScheduled"].as_u64())
+            })
+            .sum();
+        let bound = plane
+            .all("pods")
+            .iter()
+            .filter(|pod| pod["spec"]["nodeName"].is_string())
+            .count();
+        (wanted == Some(bound as u64)).then_some(())
+    });
+    let (mut bound, mut pods) = (BTreeSet::new(), Vec::new());
+    for cpu in [
+        "700m", "1100m", "1500m", "1930m", "2800m", "3300m", "3750m", "15",
+    ] {
+        let offer = |number| {
+            pod_object(
+                &format!("p{cpu}-{number}"),
+                &json!({"containers": requesting(cpu), "tolerations": [{"operator": "Exists"}], "nodeSelector": {HOSTNAME: format!("n{number}")}}),
+            )
+        };
+        let offers: Vec<Value> = (0..nodes.len()).map(offer).collect();
+        bound.extend(plane.schedule(&offers));
+        pods.extend(offers);
+    }
+    let repo = Repo::new(&[
+        ("nodes.json", &list(nodes)),
+        ("pods.json", &list(pods)),
+        ("daemons.json", &list(daemons)),
+    ]);
+    let fitting = |paths: &[&str]| -> BTreeSet<String> {
+        let rows = repo
+            .run_json(&[&["matrix", "-i", "nodes.json"], paths].concat())
+            .json();
+        items(&rows["workloads"])
+            .iter()
+            .filter(|row| row["kind"] == "Pod" && row["fits"] != json!([]))
+            .map(|row| text(&row["name"]).to_owned())
+            .collect()
+    };
+    assert_eq!(fitting(&["pods.json", "daemons.json"]), bound);
+    assert!(
+        fitting(&["pods.json"]).len() > bound.len() + 10,
+        "the DaemonSets must matter"
+    );
+}

@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod admission;
 mod baseline;
 mod cache;
 mod chart_map;
@@ -13,6 +14,7 @@ mod fetch_sources;
 mod fixes;
 mod formats;
 mod growth;
+mod images;
 mod init;
 mod integrations;
 mod inventories;

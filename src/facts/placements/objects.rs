@@ -7,6 +7,7 @@ use super::pods::{Layers, assumed_pods};
 use super::shapes::{entries_named, has_placement_entry, is_pod_spec};
 use crate::base::Subject;
 use crate::base::rule::Confidence;
+use crate::facts::definitions;
 use crate::facts::gaps::WRAPPED_POOL;
 use crate::facts::kinds::group_of;
 use crate::facts::prefilter::may_hold_placement;
@@ -20,6 +21,7 @@ pub fn read_unknown_kind(reader: &mut Reader<'_>, object: &Value) {
         check_placements(reader, object)
     });
     add_pods(reader, object, Basis::Object, Layers::All);
+    definitions::note_placement(reader, object);
     name_wrapped_pools(reader, object);
 }
 
@@ -43,6 +45,13 @@ pub fn layers_of(tree: &Value) -> Layers {
 }
 
 pub fn read_config_map(reader: &mut Reader<'_>, object: &Value) {
+    if let Some(own) = object
+        .text_at("metadata.name")
+        .and_then(|name| reader.options.readers.of_config_map(name))
+    {
+        (own.read)(reader, object, own.name);
+        reader.context.gives_pods = false;
+    }
     for entry in object.get("data").map(Value::entries).unwrap_or_default() {
         let Some(text) = entry.value.raw().filter(|text| may_hold_placement(text)) else {
             continue;

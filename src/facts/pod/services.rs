@@ -1,6 +1,7 @@
 //! Recognises the agents and controllers that other pods depend on.
 
-use crate::kube::{NodeAgent, agents};
+use crate::base::Str;
+use crate::kube::{NodeAgent, Written, agents};
 use crate::syntax::Value;
 
 pub fn services(spec: &Value, is_daemon: bool) -> Vec<NodeAgent> {
@@ -37,4 +38,20 @@ fn registered_driver(container: &Value) -> Option<&str> {
         let (_, rest) = word.text()?.split_once("/plugins/")?;
         Some(rest.split_once('/')?.0)
     })
+}
+
+pub fn agent_annotations(template: &Value) -> Vec<Written<Str>> {
+    let annotations = template
+        .at("metadata.annotations")
+        .map(Value::entries)
+        .unwrap_or_default();
+    let asking = annotations
+        .iter()
+        .filter(|entry| agents::is_agent_annotation(&entry.key) && !entry.value.is_empty());
+    asking
+        .map(|entry| Written {
+            value: entry.key.clone(),
+            span: entry.key_span,
+        })
+        .collect()
 }

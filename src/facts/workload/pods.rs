@@ -3,29 +3,43 @@
 use super::inheritance::effective_spec;
 use super::insertion_point::insertion_point;
 use super::rollout::{daemon_surge_only, surge_only};
-use super::sites::{Site, pod_sites};
+use super::sites::{Site, pod_sites, unwritten_sites};
 use crate::base::{Span, Str};
 use crate::facts::api_version::check_api_version;
 use crate::facts::kinds::{KindRow, PodLayout, is_on, pod_paths};
 use crate::facts::misplaced::{
     misplaced_above_pods, misplaced_in_pod, report_pods_under_wrong_parent,
 };
-use crate::facts::pod::field_names::PLACEMENT_FIELDS;
+use crate::facts::pod::field_names::{MAIN_FIELDS, PLACEMENT_FIELDS};
 use crate::facts::pod::label_selector::{check_label_keys, drop_idle_label_keys};
 use crate::facts::pod::placement::read_placement;
-use crate::facts::pod::services::services;
+use crate::facts::pod::services::{agent_annotations, services};
 use crate::facts::reader::Reader;
 use crate::facts::storage::claim_templates;
-use crate::kube::{Basis, Completeness, Field, Known, Placement, PlacementRef, PodSpans, Workload};
-use crate::syntax::Value;
+use crate::kube::queue::QUEUE_LABEL;
+use crate::kube::{
+    Basis, Completeness, Field, Known, Placement, PlacementRef, PodSpans, ValuePaths, Workload,
+    Written,
+};
+use crate::syntax::{Map, Value};
 
 pub fn read_workload(reader: &mut Reader<'_>, object: &Value, rows: &[&KindRow]) {
     let start = reader.checkpoint();
     let misplaced_above = misplaced_above_pods(reader, object, rows);
     let has_several_paths = pod_paths(rows).nth(1).is_some();
     let mut has_placement = !misplaced_above.is_empty();
+    let blank = Value::map(Span::default(), Map::default());
     for (row, path) in pod_paths(rows) {
-        for site in pod_sites(object, path) {
+        let unwritten = row
+            .optional
+            .iter()
+            .filter(|_| reader.is_applied())
+            .flat_map(|end| unwritten_sites(object, path, end, &blank));
+        let sites: Vec<Site<'_>> = pod_sites(object, path)
+            .into_iter()
+            .chain(unwritten)
+            .collect();
+        for site in sites {
             let misplaced = misplaced_in_pod(
                 reader,
                 site.spec,
@@ -47,6 +61,9 @@ pub fn read_workload(reader: &mut Reader<'_>, object: &Value, rows: &[&KindRow])
             let mut workload = new_workload(reader, object, row, &site, &spec, placement);
             if workload.part.is_none() && has_several_paths {
                 workload.part = part_named_by(path);
+            }
+            if site.spec.span.is_empty() {
+                say_where_fields_go(&mut workload, row, path);
             }
             // The selectors of a pod in an export already hold what the API server has added.
             if object.at("status.phase").is_none() {
@@ -81,10 +98,36 @@ pub fn read_workload(reader: &mut Reader<'_>, object: &Value, rows: &[&KindRow])
     }
 }
 
+/// For a pod whose map the object does not have yet.
+fn say_where_fields_go(workload: &mut Workload, row: &KindRow, path: &str) {
+    let has_selector = !matches!(
+        row.layout,
+        PodLayout::NoSelector | PodLayout::InlineAffinity
+    );
+    let by_field = MAIN_FIELDS.map(|field| {
+        (
+            field,
+            (has_selector || field == "tolerations").then(|| format!("{path}.{field}")),
+        )
+    });
+    workload.value_paths = Some(Box::new(ValuePaths {
+        template: format!("`{path}`"),
+        by_field,
+        replaced_tolerations: None,
+    }));
+    workload.spans = PodSpans {
+        tolerations: workload.spans.tolerations,
+        ..PodSpans::at(workload.spans.spec.key)
+    };
+}
+
 fn borrower(reader: &Reader<'_>, object: &Value, rows: &[&KindRow]) -> Option<Workload> {
     let borrows = rows.iter().find_map(|row| row.borrows.as_ref())?;
     let name = object.at("metadata.labels")?.get(&borrows.label)?;
-    if is_on(object, &borrows.unless) {
+    let in_version = object
+        .text_at("apiVersion")
+        .and_then(|version| borrows.unless_in.get(version));
+    if is_on(object, in_version.unwrap_or(&borrows.unless)) {
         return None;
     }
     Some(Workload {
@@ -162,6 +205,32 @@ fn replicas(object: &Value, row: &KindRow, site: &Site<'_>) -> Option<(u32, Span
     }
 }
 
+/// A CronJob has the label on its template of Jobs.
+fn queue(object: &Value, template: &Value) -> Option<Known<Str>> {
+    let mut holders = [Some(object), object.at("spec.jobTemplate"), Some(template)]
+        .into_iter()
+        .flatten();
+    let label = holders.find_map(|holder| holder.at("metadata.labels")?.entry(QUEUE_LABEL))?;
+    Some(Known::text(label.value.text()))
+}
+
+fn images(spec: &Value) -> Vec<Written<Str>> {
+    let containers = ["containers", "initContainers"]
+        .into_iter()
+        .filter_map(|list| spec.get(list))
+        .flat_map(Value::items);
+    let image = |container: &Value| {
+        let image = container.get("image")?;
+        Some(Written {
+            value: image.text()?.into(),
+            span: image.span,
+        })
+    };
+    let mut images: Vec<_> = containers.filter_map(image).collect();
+    images.shrink_to_fit();
+    images
+}
+
 fn new_workload(
     reader: &Reader<'_>,
     object: &Value,
@@ -235,6 +304,9 @@ fn new_workload(
             _ => None,
         },
         services: services(spec, row.daemon),
+        agent_annotations: agent_annotations(site.parent),
+        queue: queue(object, site.parent).map(Box::new),
+        images: images(spec),
         labels: labels
             .iter()
             .map(|entry| (entry.key.clone(), Known::text(entry.value.coerced())))

@@ -42,6 +42,31 @@ pub fn pod_sites<'n>(object: &'n Value, path: &str) -> Vec<Site<'n>> {
     sites
 }
 
+/// The maps at the path but for its `optional` end, that lack that end. `blank` stands in for it.
+pub fn unwritten_sites<'n>(
+    object: &'n Value,
+    path: &str,
+    optional: &str,
+    blank: &'n Value,
+) -> Vec<Site<'n>> {
+    let Some(above) = path
+        .strip_suffix(optional)
+        .and_then(|above| above.strip_suffix('.'))
+    else {
+        return Vec::new();
+    };
+    let sites = pod_sites(object, above)
+        .into_iter()
+        .filter(|site| site.spec.at(optional).is_none());
+    sites
+        .map(|site| Site {
+            spec: blank,
+            parent: blank,
+            ..site
+        })
+        .collect()
+}
+
 /// Takes one step of a path: `name`, `name[]` or `*`.
 pub fn descend<'n>(sites: &[Site<'n>], step: &str) -> Vec<Site<'n>> {
     let list_name = step.strip_suffix("[]");

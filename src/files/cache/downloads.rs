@@ -21,6 +21,8 @@ pub enum DownloadFault {
     Unreachable,
     #[error("its repository refused access")]
     Refused,
+    #[error("its registry limits the rate of requests")]
+    RateLimited,
     #[error("its repository does not have that version")]
     NotFound,
     #[error("its repository has no such folder or file")]

@@ -70,7 +70,13 @@ impl<'p> Suppressions<'p> {
         let rule = finding.rule.name();
         let mut hiding = Vec::new();
         let mut paths = Vec::new();
-        for place in finding.written_at.into_iter().chain([finding.span]) {
+        let shared = finding.shared_cause.as_ref().map(|cause| cause.span);
+        for place in finding
+            .written_at
+            .into_iter()
+            .chain(shared)
+            .chain([finding.span])
+        {
             let file = self.project.workspace.get(place.file);
             let comments = self
                 .comments

@@ -16,6 +16,8 @@ pub struct Chart {
     pub name: Str,
     /// The path in its parent's values that switches it on.
     condition: Option<String>,
+    /// Its `Chart.yaml`.
+    pub description: Option<Value>,
     own_values: Option<Value>,
     pub templates: Vec<Arc<SourceFile>>,
     pub subcharts: Vec<Chart>,
@@ -155,6 +157,7 @@ impl Chart {
             folder: folder.to_owned(),
             name,
             condition: None,
+            description: files.tree(&folder.join("Chart.yaml")),
             own_values: files.tree(&folder.join("values.yaml")),
             templates: files.under(folder.join("templates")).cloned().collect(),
 

@@ -181,7 +181,7 @@ fn pull(chart: &RemoteChart, folder: &Path, limit: Duration) -> Result<(), Downl
     }
     let repository = chart.repository.trim_end_matches('/');
     if repository.starts_with("oci://") {
-        if is_loopback(repository) {
+        if process::is_loopback(repository) {
             command.arg("--plain-http");
         }
         command.args(["--", &format!("{repository}/{}{suffix}", chart.name)]);
@@ -198,15 +198,6 @@ fn pull(chart: &RemoteChart, folder: &Path, limit: Duration) -> Result<(), Downl
     cache::only_folder_in(folder)
         .map(drop)
         .ok_or(DownloadFault::Corrupt)
-}
-
-/// Like Docker, this takes a registry on the same machine to have no TLS.
-fn is_loopback(repository: &str) -> bool {
-    let host = repository
-        .trim_start_matches("oci://")
-        .split(['/', ':'])
-        .next();
-    matches!(host, Some("localhost" | "127.0.0.1")) && !repository.contains('@')
 }
 
 /// Helm sends the credentials of `helm repo add` only to a repository that is called by that name.

@@ -50,7 +50,61 @@ pub struct HelmJob {
     pub downloads: Downloads,
 }
 
+/// The chart of a job or one of its subcharts, with the values that reach it.
+pub struct ChartPart {
+    pub name: String,
+    pub version: String,
+    /// Its name in its `Chart.yaml`.
+    pub span: Span,
+    /// What the paths of its values start with in the top chart's.
+    pub prefix: String,
+    pub values: Value,
+}
+
 impl HelmJob {
+    /// The parts that are switched on and whose own names are wanted.
+    pub fn parts_named(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+        workspace: &Workspace,
+    ) -> Vec<ChartPart> {
+        let top = chart::parse_file(&self.chart.join("Chart.yaml"), workspace);
+        let names = top
+            .iter()
+            .flat_map(|top| [top.each("name"), top.each("dependencies[].name")].concat());
+        if !names.filter_map(Value::text).any(&is_wanted) {
+            return Vec::new();
+        }
+        let chart = self.load_chart(workspace);
+        let all = self.effective_values(&chart, workspace);
+        let wanted = |part: chart::Part<'_>| {
+            let description = part.chart.description.as_ref()?;
+            let name = description
+                .get("name")
+                .filter(|name| name.text().is_some_and(&is_wanted))?;
+            let is_off = part
+                .conditions
+                .iter()
+                .any(|path| all.at(path).and_then(Value::as_bool) == Some(false));
+            let values = part
+                .prefix
+                .strip_suffix('.')
+                .map_or(Some(&all), |path| all.at(path))
+                .filter(|_| !is_off)?;
+            Some(ChartPart {
+                name: name.text()?.to_owned(),
+                version: description
+                    .field_text("version")
+                    .unwrap_or_default()
+                    .to_owned(),
+                span: name.span,
+                values: values.clone(),
+                prefix: part.prefix,
+            })
+        };
+        chart.parts().into_iter().filter_map(wanted).collect()
+    }
+
     pub(super) fn with_markers(&self, markers: Json) -> Self {
         Self {
             markers: Some(markers),

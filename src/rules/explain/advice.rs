@@ -227,13 +227,8 @@ impl<'a> Advice<'a> {
             });
         }
         steps.extend_from_slice(&self.others);
-        if let Some(help) = self.toleration_help {
-            steps.extend(self.missing.iter().map(|taint| help(taint)));
-        } else if !self.missing.is_empty() {
-            steps.push(format!(
-                "add to `tolerations`: {}",
-                insertion::tolerations_text(&self.missing)
-            ));
+        if !self.missing.is_empty() {
+            steps.push(how_to_tolerate(&self.missing, self.toleration_help));
         }
         let caveat = if self.leads_to_windows {
             ", but only if the image is built for Windows"
@@ -261,6 +256,21 @@ impl<'a> Advice<'a> {
             )?);
         }
         Some(edits)
+    }
+}
+
+/// `own_syntax` is the `toleration_help` of the workload.
+pub fn how_to_tolerate(taints: &[&Taint], own_syntax: Option<fn(&Taint) -> String>) -> String {
+    match own_syntax {
+        Some(help) => taints
+            .iter()
+            .map(|taint| help(taint))
+            .collect::<Vec<_>>()
+            .join(", and "),
+        None => format!(
+            "add to `tolerations`: {}",
+            insertion::tolerations_text(taints)
+        ),
     }
 }
 
@@ -366,6 +376,11 @@ fn concession(obstacle: &Obstacle<'_>, pool: &Pool) -> Option<String> {
                 request.resource
             ),
         },
+        Obstacle::DaemonShare { request, left, .. } => format!(
+            "request at most {} {}, or have the DaemonSets request less",
+            quantity::show(*left),
+            request.resource
+        ),
         Obstacle::MissingTopology { key, .. } => match keys::meant_topology_key(key) {
             Some(meant) => format!("write `topologyKey: {meant}`"),
             None => format!("give the nodes the label {key}, or use another topology key"),

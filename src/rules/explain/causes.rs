@@ -20,7 +20,9 @@ pub fn of_verdict(verdict: &Verdict<'_>) -> Vec<String> {
     let name = |obstacle: &Obstacle<'_>| match obstacle {
         Obstacle::Taint(taint) => taint.to_string(),
         Obstacle::Selector(wanted) | Obstacle::Affinity(wanted) => wanted.to_string(),
-        Obstacle::Resource { request, .. } => request.resource.to_string(),
+        Obstacle::Resource { request, .. } | Obstacle::DaemonShare { request, .. } => {
+            request.resource.to_string()
+        }
         Obstacle::MissingTopology { key, .. } => (*key).to_owned(),
         Obstacle::Volume(..) | Obstacle::Claim(_) => "volumes".to_owned(),
         Obstacle::Peer(_) => "podAffinity".to_owned(),

@@ -3,6 +3,7 @@
 use crate::base::{Finding, Span};
 use crate::kube::Workload;
 use crate::project::Project;
+use crate::rules::edits::new_field;
 
 /// The help names a field of the pod in backticks, and the chart's value takes its place.
 pub fn name_values(mut finding: Finding, workload: &Workload, project: &Project) -> Finding {
@@ -31,6 +32,16 @@ pub fn name_values(mut finding: Finding, workload: &Workload, project: &Project)
     };
     let template = &paths.template;
     let mut help = help;
+    if let Some(defaults) = paths
+        .replaced_tolerations
+        .as_ref()
+        .filter(|_| named.contains(&"tolerations") && workload.spans.tolerations.is_none())
+    {
+        finding.notes.push(format!(
+            "a list there replaces the default, so repeat what it needs of {}",
+            new_field::flow(defaults)
+        ));
+    }
     for field in named {
         help = match paths.of(field) {
             Some(path) => help.replace(&format!("`{field}"), &format!("the value `{path}")),

@@ -6,6 +6,8 @@ use crate::base::{Finding, Rule, SourceFile, words};
 use crate::project::{Project, Render};
 use crate::scheduler::{Conflict, ConflictGroup, Pod, Shortfall};
 
+pub const MAY_BE_ALTERNATIVES: &str =
+    "they lie in different folders that nothing here deploys, and may be alternatives";
 const MAX_RELATED: usize = 3;
 
 pub fn finding(
@@ -65,11 +67,11 @@ pub fn finding(
     }
     finding
         .no_surer_than(Confidence::Guess)
-        .note("they lie in different folders that nothing here deploys, and may be alternatives")
+        .note(MAY_BE_ALTERNATIVES)
 }
 
 /// Repositories of examples hold workloads that never meet, although they all suit one inventory.
-fn are_applied_together(project: &Project, one: &Pod<'_>, other: &Pod<'_>) -> bool {
+pub fn are_applied_together(project: &Project, one: &Pod<'_>, other: &Pod<'_>) -> bool {
     let [one, other] =
         [one, other].map(|pod| project.workspace.get(pod.workload.spans.spec.key.file));
     let is_deployed = |file: &SourceFile| {

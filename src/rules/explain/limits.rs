@@ -54,7 +54,7 @@ pub fn cause(limit: &Limit<'_, '_>, capacity: u32) -> (Span, String) {
         Limit::Request(request) => (
             request.span,
             format!(
-                "at {} {} each, the nodes hold {} even when empty",
+                "at {} {} each, the nodes hold {} even with no other workload",
                 quantity::show(request.amount),
                 request.resource,
                 words::counted(capacity as usize, "pod")

@@ -1,9 +1,10 @@
 //! Which pods need a CSI driver or a device plugin, and the pools on which they go without.
 
+use super::aim;
 use super::exposure::admits;
 use super::platforms::is_windows;
 use crate::base::Span;
-use crate::kube::{Completeness, Fit, NodeAgent, agents};
+use crate::kube::{Basis, Completeness, Fit, NodeAgent, agents};
 use crate::scheduler::{Class, Cluster, Pod};
 
 /// The line by which the pod needs the service on its node.
@@ -11,22 +12,37 @@ pub fn need(pod: &Pod<'_>, service: &NodeAgent) -> Option<Span> {
     if pod.workload.role != Completeness::Whole || pod.workload.is_owned {
         return None;
     }
+    let of_driver = |name: &str| {
+        Some(
+            pod.mounts
+                .iter()
+                .find(|mount| mount.driver() == Some(name))?
+                .source
+                .span,
+        )
+    };
+    let of_device = |name: &str| {
+        Some(
+            pod.requests
+                .iter()
+                .find(|request| request.resource == name && request.amount > 0)?
+                .span,
+        )
+    };
     match service {
-        NodeAgent::Driver(name) => {
-            let mut mounts = pod.mounts.iter();
-            Some(
-                mounts
-                    .find(|mount| mount.driver() == Some(name))?
-                    .source
-                    .span,
-            )
+        NodeAgent::Driver(name) => of_driver(name),
+        NodeAgent::Device(name) => of_device(name),
+        NodeAgent::Enables(name) => of_driver(name).or(of_device(name)),
+        NodeAgent::Annotation(key) => Some(
+            pod.workload
+                .agent_annotations
+                .iter()
+                .find(|own| own.value == *key)?
+                .span,
+        ),
+        NodeAgent::ReadiesItsNode(_) | NodeAgent::ReadiesAllNodes(_) | NodeAgent::Purpose(_) => {
+            None
         }
-        NodeAgent::Device(name) => {
-            let mut requests = pod.requests.iter();
-            let request = requests.find(|request| request.resource == *name)?;
-            (request.amount > 0).then_some(request.span)
-        }
-        NodeAgent::ReadiesItsNode(_) | NodeAgent::ReadiesAllNodes(_) => None,
     }
 }
 
@@ -59,18 +75,35 @@ pub fn is_stranded<'a>(
 ) -> bool {
     let pool = class.sample();
     // A Linux pod that can land on Windows has a finding of its own.
-    if is_windows(pool) || !admits(cluster, user, pool) {
+    if is_windows(pool) || cluster.judge(user, pool).fit() == Fit::No {
         return false;
     }
-    let NodeAgent::Device(resource) = service else {
-        return true;
-    };
+    let (resource, is_admitted) = (service.name(), admits(cluster, user, pool));
+    if user
+        .requests
+        .iter()
+        .all(|request| request.resource != resource)
+    {
+        return is_admitted;
+    }
+    let is_of_operator = |plugin: &Pod<'a>| matches!(plugin.workload.basis, Basis::Operator { .. });
+    if matches!(service, NodeAgent::Enables(_))
+        && !cluster
+            .providers(&NodeAgent::Device(resource.into()))
+            .any(is_of_operator)
+    {
+        return false;
+    }
     // The scheduler passes over a node that does not advertise the device, so an ordinary pool is no loss.
     let has_device = pool.offers(resource).is_some_and(|amount| amount > 0)
         || (resource.ends_with("/gpu") && agents::has_gpu(pool));
     let mut usable = cluster.usable(user);
-    let has_no_other = cluster.inventory.is_whole_for(user.workload)
-        && usable.all(|other| to_blame(cluster, providers, other).is_some());
+    // In a partial inventory, only a pod that is sent to the pools with the device has no others.
+    let knows_its_pools = cluster.inventory.is_whole_for(user.workload)
+        || (has_device && aim::has_aim(user.placement));
+    let has_no_other =
+        knows_its_pools && usable.all(|other| to_blame(cluster, providers, other).is_some());
     let is_selected = |provider: &&Pod<'a>| cluster.judge(provider, pool).selection() != Fit::No;
-    has_no_other || (has_device && providers.iter().any(is_selected))
+    (has_no_other && (is_admitted || has_device))
+        || (is_admitted && has_device && providers.iter().any(is_selected))
 }

@@ -60,6 +60,21 @@ impl Reason {
                     pool.allocatable_span,
                 )
             }
+            Obstacle::DaemonShare {
+                request,
+                left,
+                taken,
+            } => {
+                let [wanted, left, taken] = [request.amount, *left, *taken].map(quantity::show);
+                (
+                    format!(
+                        "its DaemonSets take {taken} {} of each node and leave {left}, and the pod requests {wanted}",
+                        request.resource
+                    ),
+                    request.span,
+                    pool.allocatable_span,
+                )
+            }
             Obstacle::MissingTopology { key, span } if is_certain => (
                 format!("no label {key}, which is the pod's topology key"),
                 *span,

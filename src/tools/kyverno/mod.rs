@@ -2,19 +2,37 @@
 
 use crate::base::rule::Confidence;
 use crate::deploy::Tool;
+use crate::facts::mutations::add_unread;
 use crate::facts::patches::read_json_patch;
 use crate::facts::{Holds, Input, ObjectReader, Reader, check_placements};
+use crate::kube::mutation::MutationScope;
 use crate::syntax::Value;
 use crate::syntax::substring::parse_string;
 
-pub const TOOL: Tool = Tool::reading(&[&[Input::Object(
-    Holds::Other,
-    ObjectReader {
-        groups: &["kyverno.io"],
-        kinds: &["Policy", "ClusterPolicy"],
-        read,
-    },
-)]]);
+mod mutations;
+
+pub const TOOL: Tool = Tool::reading(&[&[
+    Input::Object(
+        Holds::Other,
+        ObjectReader {
+            groups: &["kyverno.io"],
+            kinds: &["Policy", "ClusterPolicy"],
+            read,
+        },
+    ),
+    Input::Object(
+        Holds::Other,
+        ObjectReader {
+            groups: &["policies.kyverno.io", "admissionregistration.k8s.io"],
+            kinds: &[
+                "MutatingPolicy",
+                "NamespacedMutatingPolicy",
+                "MutatingAdmissionPolicy",
+            ],
+            read: read_expressions,
+        },
+    ),
+]]);
 
 /// `+(key)` adds a key that is absent. Any other anchor is a condition, and sets nothing.
 fn without_anchors(patch: &Value) -> Value {
@@ -35,8 +53,23 @@ fn without_anchors(patch: &Value) -> Value {
         })
 }
 
-fn read(reader: &mut Reader<'_>, policy: &Value, _: &str) {
+/// The policies in CEL, which Kubernetes itself has in the same form.
+fn read_expressions(reader: &mut Reader<'_>, policy: &Value, _: &str) {
     reader.mark_checked(policy.span);
+    let scope = MutationScope {
+        included: vec![Vec::new()],
+        ..MutationScope::default()
+    };
+    for mutations in policy.each("spec.mutations") {
+        add_unread(reader, mutations, &scope);
+    }
+}
+
+fn read(reader: &mut Reader<'_>, policy: &Value, kind: &str) {
+    reader.mark_checked(policy.span);
+    for rule in policy.each("spec.rules[]") {
+        mutations::add_rule(reader, rule, policy, kind);
+    }
     for mutation in policy.each("spec.rules[].mutate") {
         reader.no_surer_than(Confidence::Likely, |reader| {
             if let Some(patch) = mutation.get("patchStrategicMerge") {

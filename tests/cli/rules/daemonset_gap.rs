@@ -42,3 +42,68 @@ fn an_openshift_project_confines_a_daemon_set_too() {
         json!(["a"])
     );
 }
+
+fn agent(name: &str, image: &str) -> String {
+    workload("DaemonSet", name, "").replace("image: app", &format!("image: {image}"))
+}
+
+#[test]
+fn a_gap_is_a_warning_for_a_known_agent_where_workloads_run() {
+    let repo = Repo::new(&[
+        ("cluster-taints.yaml", INVENTORY),
+        ("a.yaml", &agent("a", "fluent/fluent-bit:4")),
+    ]);
+    assert_eq!(repo.findings(&[]), ["note daemonset-gap a.yaml:8"]);
+    repo.write("web.yaml", pod("web", FITS_WEB));
+    assert_eq!(repo.findings(&[]), ["warning daemonset-gap a.yaml:8"]);
+    repo.write("a.yaml", agent("a", "own"));
+    assert_eq!(repo.findings(&[]), ["note daemonset-gap a.yaml:8"]);
+    repo.write(".taintlint.yaml", "rules: {daemonset-gap: warning}");
+    assert_eq!(repo.findings(&[]), ["warning daemonset-gap a.yaml:8"]);
+}
+
+#[test]
+fn a_pool_that_several_agents_miss_is_one_finding_and_each_can_be_accepted() {
+    let agents = [
+        "fluent-bit",
+        "node-exporter",
+        "falcosecurity/falco",
+        "promtail",
+        "calico/node",
+    ]
+    .iter()
+    .enumerate()
+    .map(|(number, image)| agent(&format!("a{number}"), image));
+    let repo = Repo::new(&[
+        ("cluster-taints.yaml", INVENTORY),
+        ("web.yaml", &pod("web", FITS_WEB)),
+        ("a.yaml", &agents.collect::<Vec<_>>().join("---\n")),
+    ]);
+    assert_eq!(
+        repo.findings(&[]),
+        ["warning daemonset-gap cluster-taints.yaml:5"]
+    );
+    repo.write(".taintlint.yaml", "ignore: [{name: a0}]");
+    repo.run(&[])
+        .assert_prints("4 agents do not run on pool web");
+    repo.run(&["--baseline", "b.json", "--write-baseline"])
+        .succeeded();
+    assert_eq!(repo.findings(&["--baseline", "b.json"]), NOTHING);
+    repo.run(&["--fix", "--unsafe-fixes"]).succeeded();
+}
+
+#[test]
+fn a_new_taint_that_an_agent_misses_is_reported_on_the_changed_line() {
+    let open = INVENTORY.replace("    taints: [dedicated=web:NoSchedule]\n", "");
+    let repo = Repo::new(&[
+        ("cluster-taints.yaml", &open),
+        ("web.yaml", &pod("web", FITS_WEB)),
+        ("a.yaml", &agent("a", "fluent-bit")),
+    ]);
+    repo.commit();
+    repo.write("cluster-taints.yaml", INVENTORY);
+    assert_eq!(
+        repo.findings(&["--since", "main"]),
+        ["warning daemonset-gap cluster-taints.yaml:5"]
+    );
+}

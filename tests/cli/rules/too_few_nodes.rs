@@ -3,6 +3,7 @@
 use crate::samples::capacity::*;
 use crate::support::NOTHING;
 use crate::support::Repo;
+use crate::support::workload;
 use serde_json::json;
 
 #[test]
@@ -67,4 +68,41 @@ fn a_gke_pool_has_its_size_in_each_zone() {
 fn a_pool_that_is_one_node_has_room_for_one_replica_that_keeps_apart() {
     let shy = [app("StatefulSet", "web", "replicas: 2", APART)];
     assert_eq!(reported("[{name: a, node: true}]", &shy), ["too-few-nodes"]);
+}
+
+#[test]
+fn workloads_on_bounded_pools_must_fit_together_and_what_if_removes_a_pool() {
+    let sized = |kind, name, cpu: &str| {
+        workload(kind, name, "").replace(
+            "image: app",
+            &format!("image: app, resources: {{requests: {{cpu: {cpu}}}}}"),
+        )
+    };
+    let pool = |name| {
+        format!("- {{name: {name}, labels: {{pool: {name}}}, count: 1, allocatable: {{cpu: 4}}}}\n")
+    };
+    let repo = Repo::new(&[
+        (
+            "cluster-taints.yaml",
+            &format!("pools:\n{}{}", pool("one"), pool("two")),
+        ),
+        ("a.yaml", &sized("StatefulSet", "a", "2")),
+        ("b.yaml", &sized("StatefulSet", "b", "2")),
+    ]);
+    let removal = repo.run(&["what-if", "--remove-pool", "two"]).succeeded();
+    removal.assert_prints("Only moves (2)");
+    removal.assert_prints("the other pools have room");
+    repo.write("agent.yaml", sized("DaemonSet", "agent", "100m"));
+    let removal = repo.run(&["what-if", "--remove-pool", "two"]);
+    removal.assert_prints("Short of room (2)");
+    assert_eq!((removal.status, repo.findings(&[]).len()), (1, 0));
+    repo.write("cluster-taints.yaml", format!("pools:\n{}", pool("one")));
+    assert_eq!(
+        repo.findings(&[]),
+        ["warning too-few-nodes cluster-taints.yaml:2"]
+    );
+    repo.run(&["what-if", "--remove-pool", "one"])
+        .assert_prints("Left with no pool (2)");
+    repo.run(&["what-if", "--remove-pool", "two"])
+        .assert_fails_with("no pool named");
 }

@@ -1,0 +1,53 @@
+//! `misplaced-field`, where a CustomResourceDefinition shows the place.
+
+use crate::support::*;
+
+const DEFINITION: &str = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: caches.example.com}\nspec:\n  group: example.com\n  names: {kind: Cache}\n  versions:\n  - name: v1\n    schema:\n      openAPIV3Schema:\n        properties:\n          spec:\n            properties:\n              extra: {x-kubernetes-preserve-unknown-fields: true}\n              scheduling: {properties: {nodeSelector: {additionalProperties: {type: string}}}}\n";
+
+fn cache(version: &str, spec: &str) -> String {
+    format!(
+        "apiVersion: example.com/{version}\nkind: Cache\nmetadata: {{name: a}}\nspec: {{{spec}}}\n"
+    )
+}
+
+#[test]
+fn a_definition_shows_where_its_kind_takes_placement() {
+    let with = |object: String| Repo::new(&[("crd.yaml", DEFINITION), ("a.yaml", &object)]);
+    assert_eq!(
+        with(cache("v1", SELECTOR)).findings(&[]),
+        ["misplaced-field a.yaml:4"]
+    );
+    with(cache("v1", SELECTOR))
+        .run(&[])
+        .assert_prints("move it under `spec.scheduling`");
+    for right in [
+        cache("v2", SELECTOR),
+        cache("v1", &format!("scheduling: {{{SELECTOR}}}")),
+        cache("v1", &format!("extra: {{{SELECTOR}}}")),
+    ] {
+        assert_eq!(with(right).findings(&[]), NOTHING);
+    }
+}
+
+#[test]
+#[ignore = "needs helm and kustomize"]
+fn a_definition_counts_in_an_overlay_and_in_a_chart() {
+    let object = cache("v1", SELECTOR);
+    let overlay = Repo::new(&[
+        ("crds/crd.yaml", DEFINITION),
+        ("crds/kustomization.yaml", "resources: [crd.yaml]"),
+        ("a.yaml", &object),
+    ]);
+    assert_eq!(overlay.findings(&[]), ["misplaced-field a.yaml:4"]);
+    for place in ["chart/crds/crd.yaml", "chart/templates/crd.yaml"] {
+        let chart = Repo::new(&[
+            (place, DEFINITION),
+            (
+                "chart/Chart.yaml",
+                "{apiVersion: v2, name: a, version: 1.0.0}",
+            ),
+            ("a.yaml", &object),
+        ]);
+        assert_eq!(chart.findings(&[]), ["misplaced-field a.yaml:4"], "{place}");
+    }
+}
