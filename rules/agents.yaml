@@ -47,6 +47,13 @@ drivers:
   csi.scaleway.com: ["*scaleway-csi"]
   secrets-store.csi.k8s.io: ["*csi-secrets-store/driver"]
 
+# The storage classes that a driver's own chart makes.
+classes:
+  longhorn: driver.longhorn.io
+  longhorn-static: driver.longhorn.io
+  ceph-block: rook-ceph.rbd.csi.ceph.com
+  ceph-filesystem: rook-ceph.cephfs.csi.ceph.com
+
 # DaemonSets that advertise an extended resource.
 device-plugins:
   nvidia.com/gpu: ["*nvidia/k8s-device-plugin", "*nvidia-gpu-device-plugin", "*nvidia-device-plugin", nvidia-device-plugin-ctr]

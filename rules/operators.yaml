@@ -32,7 +32,8 @@
       tolerations: [value]
       services: [driver: driver.longhorn.io]
 
-# Rook: pkg/operator/ceph/csi. From 1.20 on, the drivers are objects of the Ceph CSI operator.
+# Rook: pkg/operator/ceph/csi. A driver's name starts with the operator's namespace.
+# From 1.20 on, the drivers are objects of the Ceph CSI operator.
 - chart: rook-ceph
   versions: [v0.0, v1.19]
   switches: {csi.enableRbdDriver: "true", csi.enableCephfsDriver: "true"}
@@ -44,14 +45,14 @@
       when: [csi.enableRbdDriver, csi.disableCsiDriver!=true]
       tolerations: [csi.pluginTolerations + csi.rbdPluginTolerations]
       affinity: [csi.rbdPluginNodeAffinity, csi.pluginNodeAffinity]
-      services: [driver: rook-ceph.rbd.csi.ceph.com]
+      services: [driver: "*.rbd.csi.ceph.com"]
     - kind: DaemonSet
       name: csi-cephfsplugin
       traits: [daemon]
       when: [csi.enableCephfsDriver, csi.disableCsiDriver!=true]
       tolerations: [csi.pluginTolerations + csi.cephFSPluginTolerations]
       affinity: [csi.cephFSPluginNodeAffinity, csi.pluginNodeAffinity]
-      services: [driver: rook-ceph.cephfs.csi.ceph.com]
+      services: [driver: "*.cephfs.csi.ceph.com"]
 - config-map: rook-ceph-operator-config
   texts: {CSI_PLUGIN_NODE_AFFINITY: affinity, CSI_RBD_PLUGIN_NODE_AFFINITY: affinity, CSI_CEPHFS_PLUGIN_NODE_AFFINITY: affinity}
   pods:
@@ -61,14 +62,14 @@
       when: [ROOK_CSI_ENABLE_RBD=true, ROOK_CSI_DISABLE_DRIVER!=true]
       tolerations: [CSI_PLUGIN_TOLERATIONS + CSI_RBD_PLUGIN_TOLERATIONS]
       affinity: [CSI_RBD_PLUGIN_NODE_AFFINITY, CSI_PLUGIN_NODE_AFFINITY]
-      services: [driver: rook-ceph.rbd.csi.ceph.com]
+      services: [driver: "*.rbd.csi.ceph.com"]
     - kind: DaemonSet
       name: csi-cephfsplugin
       traits: [daemon]
       when: [ROOK_CSI_ENABLE_CEPHFS=true, ROOK_CSI_DISABLE_DRIVER!=true]
       tolerations: [CSI_PLUGIN_TOLERATIONS + CSI_CEPHFS_PLUGIN_TOLERATIONS]
       affinity: [CSI_CEPHFS_PLUGIN_NODE_AFFINITY, CSI_PLUGIN_NODE_AFFINITY]
-      services: [driver: rook-ceph.cephfs.csi.ceph.com]
+      services: [driver: "*.cephfs.csi.ceph.com"]
 # A Driver with no tolerations takes those of an OperatorConfig, so only one that has some is judged.
 - groups: [csi.ceph.io]
   kinds: [Driver]
@@ -79,14 +80,14 @@
       when: [metadata.name=rook-ceph.rbd.csi.ceph.com, spec.nodePlugin.tolerations]
       tolerations: [spec.nodePlugin.tolerations]
       affinity: [spec.nodePlugin.affinity]
-      services: [driver: rook-ceph.rbd.csi.ceph.com]
+      services: [driver: "*.rbd.csi.ceph.com"]
     - kind: DaemonSet
       name: cephfs-nodeplugin
       traits: [daemon]
       when: [metadata.name=rook-ceph.cephfs.csi.ceph.com, spec.nodePlugin.tolerations]
       tolerations: [spec.nodePlugin.tolerations]
       affinity: [spec.nodePlugin.affinity]
-      services: [driver: rook-ceph.cephfs.csi.ceph.com]
+      services: [driver: "*.cephfs.csi.ceph.com"]
 
 # NVIDIA's GPU Operator: controllers/object_controls.go. A list of tolerations replaces the built-in one.
 - chart: gpu-operator

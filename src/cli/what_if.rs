@@ -48,7 +48,11 @@ pub fn run(flags: &WhatIfFlags, console: &Console) -> Result<Status, Stop> {
 fn against(names: &[PathBuf], project: &Project) -> Result<Proposal, Error> {
     let workspace = &project.workspace;
     let revision = match names {
-        [name] if name.as_os_str() != "-" && !workspace.exists(&workspace.absolute(name)) => {
+        [name]
+            if name.as_os_str() != "-"
+                && !name.to_string_lossy().contains("://")
+                && !workspace.exists(&workspace.absolute(name)) =>
+        {
             name.to_string_lossy()
         }
         _ => return Ok(Proposal::Against(names.to_vec())),

@@ -4,6 +4,7 @@ mod load;
 pub mod policies;
 mod selection;
 mod settings;
+mod texts;
 mod validate;
 
 pub use load::{CONFIG_NAMES, Config, ConfigError};

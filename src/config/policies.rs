@@ -7,7 +7,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::settings::Texts;
+use super::texts::Texts;
 use super::validate::Fault;
 use crate::base::Span;
 use crate::facts::kubectl::label_selector::parse_label_selector;
@@ -157,8 +157,9 @@ fn selector(written: &Value) -> Result<Vec<Requirement>, (Span, Fault)> {
                 .flat_map(|wanted| &wanted.values)
                 .all(|value| names::value_fault(value).is_none())
     };
+    let count = |sign| written.raw().unwrap_or_default().matches(sign).count();
     parse_label_selector(written)
-        .filter(is_valid)
+        .filter(|all| is_valid(all) && count('(') == count(')'))
         .ok_or((written.span, Fault::Selector))
 }
 

@@ -1,5 +1,6 @@
 //! The format of `.taintlint.yaml`. The doc comments here are the descriptions in its schema.
 
+use super::texts::Texts;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -38,30 +39,6 @@ pub enum RuleLevel {
     Warning,
     Note,
     Off,
-}
-
-/// One text, or a list of them.
-#[derive(Clone, Default, JsonSchema)]
-#[schemars(with = "OneOrMany")]
-pub struct Texts(pub Vec<String>);
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a text or a list of texts")]
-enum OneOrMany {
-    One(String),
-    Many(Vec<String>),
-}
-
-impl<'de> Deserialize<'de> for Texts {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(
-            match Option::<OneOrMany>::deserialize(deserializer)? {
-                Some(OneOrMany::One(text)) => vec![text],
-                Some(OneOrMany::Many(texts)) => texts,
-                None => Vec::new(),
-            },
-        ))
-    }
 }
 
 /// taintlint's configuration. Paths are relative to this file.

@@ -75,7 +75,7 @@ impl SettingsUse<'_> {
             workload.toleration_help = takes_text
                 .then_some(|taint| format!("add {taint} to `tolerations`, with `;` between items"));
             if let Some(paths) = &mut workload.value_paths {
-                "the operator's own settings".clone_into(&mut paths.template);
+                "the operator's config".clone_into(&mut paths.template);
             }
             workload
         })
@@ -92,9 +92,15 @@ fn with_decoded(tree: &Value, path: &str, form: TextForm) -> Value {
     tree.with_children(|key, child| match child.text() {
         _ if key != step => child.clone(),
         _ if !rest.is_empty() => with_decoded(child, rest, form),
-        Some(text) if !text.is_empty() => {
-            decoded(child, text, form).unwrap_or_else(|| Value::unknown(child.span, ""))
+        Some(text)
+            if !text.is_empty()
+                && let Some(value) = decoded(child, text, form) =>
+        {
+            value
         }
+        // The operator refuses such a setting, and goes on with none.
+        _ if form == TextForm::Taints && !child.is_unknown() => Value::list(child.span, []),
+        Some(text) if !text.is_empty() => Value::unknown(child.span, ""),
         _ => child.clone(),
     })
 }

@@ -2,24 +2,16 @@
 //!
 //! Definitions are most of the bytes of a repository, so one is parsed only if an object of its group has placement.
 
-use std::sync::Arc;
+use super::fact::CustomPlacement;
+use crate::facts::prefilter::mentions_placement;
 
 use super::fact::FileRemark;
-use super::pod::field_names::MAIN_FIELDS;
+use super::pod::field_names::meant_field;
 use super::reader::Reader;
-use crate::base::{Span, Str, Subject};
+use crate::base::{Span, Str};
 use crate::syntax::Value;
 
 pub const KIND: &str = "CustomResourceDefinition";
-
-/// The placement fields of one object of an unknown kind.
-#[derive(Clone)]
-pub struct CustomPlacement {
-    pub subject: Arc<Subject>,
-    pub api_version: Str,
-    /// The keys that lead to each, with the place of the last.
-    pub fields: Vec<(Vec<Str>, Span)>,
-}
 
 /// `spec.group`, without parsing. A schema has a `group` too, but with no text after it.
 pub fn group_in(text: &str) -> Option<&str> {
@@ -64,14 +56,14 @@ fn collect(node: &Value, path: &mut Vec<Str>, found: &mut Vec<(Vec<Str>, Span)>)
         .filter(|entry| entry.value.raw().is_none() && !entry.value.is_empty())
     {
         path.push(entry.key.clone());
-        if is_placement_field(&entry.key) {
+        // An object with any other typo is not parsed.
+        if meant_field(&entry.key)
+            .is_some_and(|field| field == entry.key || mentions_placement(&entry.key))
+        {
             found.push((path.clone(), entry.key_span));
+        } else {
+            collect(&entry.value, path, found);
         }
-        collect(&entry.value, path, found);
         path.pop();
     }
-}
-
-pub fn is_placement_field(key: &str) -> bool {
-    MAIN_FIELDS.contains(&key) || key == "topologySpreadConstraints"
 }

@@ -4,7 +4,6 @@ use std::any::Any;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::definitions::CustomPlacement;
 use crate::base::{Finding, Gap, GapReason, Origin, Span, Str, Subject};
 use crate::kube::{
     ClusterId, ClusterSettings, NodeCommand, Object, OtherNodes, Pool, Provisioner, Workload,
@@ -129,6 +128,15 @@ pub enum FileRemark {
     CustomPlacement(CustomPlacement),
     /// An inventory holds objects besides its pools.
     OtherObjects,
+}
+
+/// The placement fields of one object of an unknown kind.
+#[derive(Clone)]
+pub struct CustomPlacement {
+    pub subject: Arc<Subject>,
+    pub api_version: Str,
+    /// The keys that lead to each, with the place of the last.
+    pub fields: Vec<(Vec<Str>, Span)>,
 }
 
 impl Fact {

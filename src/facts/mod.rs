@@ -38,7 +38,7 @@ pub mod text_scan;
 pub mod usage;
 pub mod workload;
 
-pub use fact::{Deployer, Fact, FactKind, Facts, FileRemark, MissingPools};
+pub use fact::{CustomPlacement, Deployer, Fact, FactKind, Facts, FileRemark, MissingPools};
 pub use file::{node_command, read_file, read_rendered};
 pub use kinds::{CustomRow, Kinds};
 pub use lists::ListKind;

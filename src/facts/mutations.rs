@@ -5,8 +5,9 @@ use super::pod::label_selector::read_label_selector;
 use super::pod::placement::read_node_selector;
 use super::pod::tolerations::read_tolerations;
 use super::reader::Reader;
+use crate::base::words;
 use crate::kube::mutation::{Mutation, MutationScope, ObjectFilter, PlacementChange};
-use crate::kube::{Object, Operator, Requirement, Toleration};
+use crate::kube::{Object, Operator, Requirement};
 use crate::syntax::Value;
 
 /// A write to an object, in the terms that the engines share.
@@ -24,7 +25,14 @@ impl FieldWrite<'_> {
             .iter()
             .position(|key| PLACEMENT_FIELDS.contains(key))
         else {
-            return add_unread(reader, self.value, scope);
+            let may_hold_pod = self
+                .path
+                .iter()
+                .all(|key| matches!(*key, "" | "spec" | "template" | "jobTemplate"));
+            if may_hold_pod {
+                add_unread(reader, self.value, scope);
+            }
+            return;
         };
         // The value is checked where the policy is read.
         let mut silent = Reader::new(reader.file, reader.options);
@@ -37,7 +45,7 @@ impl FieldWrite<'_> {
                 &mut silent,
                 &Value::list(span, value.spread().to_vec()),
             )),
-            ["tolerations", ..] => PlacementChange::AddTolerations(vec![Toleration::default()]),
+            ["tolerations", ..] => PlacementChange::UnknownTolerations,
             ["nodeSelector"] => {
                 PlacementChange::SetSelector(read_node_selector(&mut silent, value))
             }
@@ -56,7 +64,16 @@ impl FieldWrite<'_> {
             _ => return,
         };
         let mut scope = scope.clone();
-        scope.is_conditional |= self.path[..start].last() != Some(&"spec");
+        let is_for_pods = scope
+            .included
+            .iter()
+            .flatten()
+            .all(|filter| filter.kinds.is_empty() || words::matches_any(&filter.kinds, "Pod"));
+        scope.is_conditional |= !self.path[..start].ends_with(if is_for_pods {
+            &["spec"]
+        } else {
+            &["template", "spec"]
+        });
         reader.add(Object::Mutation(Mutation {
             span,
             scope,
@@ -71,7 +88,7 @@ pub fn add_unread(reader: &mut Reader<'_>, part: &Value, scope: &MutationScope) 
     let (text, span) = (part.to_json().to_string(), part.span);
     let changes = [
         text.contains("tolerations")
-            .then(|| PlacementChange::AddTolerations(vec![Toleration::default()])),
+            .then_some(PlacementChange::UnknownTolerations),
         selects_nodes(&text).then(|| PlacementChange::Unknown(Requirement::unknown(span))),
     ];
     for change in changes.into_iter().flatten() {
@@ -89,9 +106,17 @@ pub fn add_unread(reader: &mut Reader<'_>, part: &Value, scope: &MutationScope) 
 }
 
 fn selects_nodes(text: &str) -> bool {
-    ["nodeSelector", "nodeName", "runtimeClassName"]
-        .iter()
-        .any(|field| text.contains(field))
+    // A container's variable may be given the name of its node.
+    let text = text.replace("\"fieldPath\":\"spec.nodeName\"", "");
+    [
+        "nodeSelector",
+        "nodeName",
+        "runtimeClassName",
+        "nodeAffinity",
+        "/affinity\"",
+    ]
+    .iter()
+    .any(|field| text.contains(field))
 }
 
 /// The strings of a list, or a single one.

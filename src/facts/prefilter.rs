@@ -19,6 +19,7 @@ static PLACEMENT_WORDS: LazyLock<WordSet> = LazyLock::new(|| {
         "toleration",
         "taint",
         "nodeSelector",
+        "nodeselector",
         "node-selector",
         "node_selector",
         "max_skew",

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use foldhash::HashMap;
+
 use super::described::{Described, declared};
 use super::terraform;
 use crate::base::Gap;
@@ -83,11 +85,24 @@ impl Sources {
                 && !is_retired(&file_of(pool))
         };
         let mut by_cluster: BTreeMap<String, Vec<&Pool>> = BTreeMap::new();
-        for pool in project.found_pools.iter().filter(is_real) {
+        let real: Vec<&Pool> = project.found_pools.iter().filter(is_real).collect();
+        // Two files that list a pool of the same name are two clusters.
+        let mut first_file = HashMap::default();
+        let mut listed = real.iter().filter(|pool| {
+            pool.is_shaped()
+                && pool
+                    .cluster
+                    .as_ref()
+                    .is_some_and(|id| !id.scope.as_os_str().is_empty())
+        });
+        let are_alternatives = listed
+            .any(|pool| *first_file.entry(&pool.name).or_insert(pool.span.file) != pool.span.file);
+        for pool in real {
+            let file = file_of(pool);
             by_cluster
                 .entry(
-                    cluster_name_in(&file_of(pool))
-                        .unwrap_or_default()
+                    cluster_name_in(&file)
+                        .unwrap_or(if are_alternatives { &file } else { "" })
                         .to_owned(),
                 )
                 .or_default()

@@ -22,6 +22,7 @@ struct AgentTable {
     zonal_provisioners: Vec<String>,
     zone_labels: Vec<String>,
     drivers: Images,
+    classes: BTreeMap<String, String>,
     device_plugins: Images,
     enablers: Images,
     annotations: Images,
@@ -62,6 +63,10 @@ pub fn makes_zonal_disks(provisioner: &str) -> bool {
 
 pub fn repeats_zone(key: &str) -> bool {
     words::matches_any(&TABLE.zone_labels, key)
+}
+
+pub fn driver_of_class(name: &str) -> Option<&'static str> {
+    TABLE.classes.get(name).map(String::as_str)
 }
 
 pub fn purpose(name: &str) -> Option<&'static Purpose> {

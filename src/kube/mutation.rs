@@ -19,6 +19,8 @@ pub struct Mutation {
 pub enum PlacementChange {
     AddTolerations(Vec<Toleration>),
     SetTolerations(Vec<Toleration>),
+    /// It may add any toleration, or take one away.
+    UnknownTolerations,
     /// Each replaces the pod's own value for that key of `nodeSelector`.
     SetLabels(Vec<Requirement>),
     SetSelector(Vec<Requirement>),

@@ -159,6 +159,17 @@ impl Pool {
         self.is_of(ClusterFamily::SHAPED)
     }
 
+    /// A Node goes by the name of its group too.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let groups = self
+            .labels
+            .iter()
+            .filter(|(key, _)| self.is_node && keys::names_pools_of(key).is_some());
+        groups
+            .filter_map(|(_, label)| label.value.as_deref())
+            .chain([self.name.as_str()])
+    }
+
     pub fn label(&self, key: &str) -> Option<&str> {
         self.labels.get(key)?.value.as_deref()
     }

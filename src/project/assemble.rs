@@ -16,7 +16,7 @@ use super::referenced_pods::add_referenced_pods;
 use super::residents::add_residents;
 use super::route::{ClusterKey, Evidence, Route, Router};
 use crate::base::{Finding, Gap, Rule};
-use crate::deploy::Setup;
+use crate::deploy::{Setup, fixtures};
 use crate::facts::{Fact, FactKind, Facts};
 use crate::files::Workspace;
 use crate::kube::{Inventory, NodeCommand, Object, Pool, Workload};
@@ -149,10 +149,20 @@ impl Assembler<'_, '_> {
         let mut all = Vec::new();
         for &(id, share) in &live.sources {
             let entry = &live.graph[id];
+            let path = &entry.source.path;
+            let is_sample = || {
+                !live.deployed_files.contains(path)
+                    && (fixtures::is_example(path, self.setup)
+                        || fixtures::is_fixture(path, self.setup, self.workspace))
+            };
+            // A sample of a policy would change every pod.
+            let facts = live
+                .facts_of(id, share)
+                .filter(|fact| !matches!(fact.get(), Some(Object::Mutation(_))) || !is_sample());
             let mut routed = Routed::new(
                 Some(id),
                 &entry.facts,
-                live.facts_of(id, share).chain(more_gaps.get(&id)),
+                facts.chain(more_gaps.get(&id)),
                 self.router.narrowed(&entry.route),
             );
             if routed.counted.is_empty() {

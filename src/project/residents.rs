@@ -3,12 +3,12 @@
 use std::mem;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::cluster_state::{Contents, Delivery};
 use super::graph::SourceId;
 use super::route::Evidence;
-use crate::base::Span;
+use crate::base::{Span, Str, Subject};
 use crate::deploy::UnrenderedRelease;
 use crate::facts::Facts;
 use crate::kube::{Basis, Completeness, PodSpans, Requirement, Resident, Workload, keys};
@@ -27,10 +27,27 @@ pub fn add_residents(contents: &mut Contents, releases: &[(SourceId, &Unrendered
     }
     let named = |name: &str| defined.get(name).into_iter().flatten().copied();
     let (mut others, mut deliveries) = (Vec::new(), Vec::new());
+    let mut namesakes: HashMap<(&Str, &Str), HashSet<&Option<Str>>> = HashMap::default();
+    for subject in contents
+        .objects
+        .residents
+        .iter()
+        .map(|resident| &resident.workload.subject)
+    {
+        namesakes
+            .entry((&subject.kind, &subject.name))
+            .or_default()
+            .insert(&subject.namespace);
+    }
+    // A manifest with no namespace stands for one resident at most.
+    let is_settled =
+        |own: &Subject| own.namespace.is_some() || namesakes[&(&own.kind, &own.name)].len() == 1;
     for resident in &contents.objects.residents {
-        if named(&resident.workload.subject.name)
-            .any(|own| own.role == Completeness::Whole && resident.may_be(&own.subject))
-        {
+        if named(&resident.workload.subject.name).any(|own| {
+            own.role == Completeness::Whole
+                && resident.may_be(&own.subject)
+                && is_settled(&own.subject)
+        }) {
             continue;
         }
         let Some(&(source, release)) = releases

@@ -195,7 +195,7 @@ impl<'a> Grid<'a> {
             (Fit::Yes, _) => Cell::Yes,
             (Fit::Maybe, _) => Cell::Maybe,
             (_, Some(Obstacle::Taint(_))) => Cell::Taint,
-            (_, Some(Obstacle::Resource { .. })) => Cell::Size,
+            (_, Some(Obstacle::Resource { .. } | Obstacle::DaemonShare { .. })) => Cell::Size,
             (_, Some(Obstacle::Peer(_))) => Cell::Peer,
             (_, Some(Obstacle::Volume(..) | Obstacle::Claim(_))) => Cell::Disk,
             _ => Cell::Unselected,

@@ -42,7 +42,20 @@ fn check(context: &ClusterContext<'_, '_>) -> Vec<Finding> {
         };
         // A virtual pool costs nothing while idle, and its platform may place pods there by itself.
         let is_virtual = platforms::virtual_label(pool).is_some();
-        if pool.is_system() || is_virtual || missed.contains(&taint.span) {
+        let mut residents = context
+            .state
+            .contents
+            .residents
+            .iter()
+            .filter(|resident| !resident.is_daemon);
+        let has_resident = residents.any(|resident| {
+            resident
+                .placement
+                .tolerations
+                .iter()
+                .any(|own| own.tolerates(taint) != Fit::No)
+        });
+        if pool.is_system() || is_virtual || has_resident || missed.contains(&taint.span) {
             continue;
         }
         if pool.is_node && !reported_on_nodes.insert(taint.identity()) {

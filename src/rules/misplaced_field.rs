@@ -7,9 +7,11 @@ use foldhash::HashSet;
 use super::definition::Definition;
 use crate::base::{Finding, Rule, Span, Str, words};
 use crate::deploy::SourceKind;
+use crate::facts::CustomPlacement;
 use crate::facts::FileRemark;
-use crate::facts::definitions::{self, CustomPlacement, group_in};
+use crate::facts::definitions::{self, group_in};
 use crate::facts::kinds::group_of;
+use crate::facts::pod::field_names::meant_field;
 use crate::project::Project;
 use crate::project::graph::Output;
 use crate::syntax::{Region, Value, yaml};
@@ -49,22 +51,23 @@ fn check(project: &Project) -> Vec<Finding> {
             else {
                 continue;
             };
-            let field = &path[path.len() - 1];
+            let field = meant_field(&path[path.len() - 1]).unwrap_or_default();
             let mut homes = Vec::new();
             find_homes(schema, field, "", &mut homes);
             homes.sort_by_key(|(home, _)| home.matches('.').count());
-            let Some(&(_, in_schema)) = homes.first() else {
-                continue;
+            let in_schema = homes.first().map(|(_, span)| *span).unwrap_or_default();
+            let help = match homes.len() {
+                0 => format!("remove it, since this kind has no `{field}` anywhere"),
+                count => format!(
+                    "write `{field}` under {}",
+                    words::some_of(homes.iter().map(|(home, _)| format!("`{home}`")), count)
+                ),
             };
-            let homes = words::some_of(
-                homes.iter().map(|(home, _)| format!("`{home}`")),
-                homes.len(),
-            );
             let message = format!("{} has no field `{}`", object.subject.kind, path.join("."));
             let finding = Finding::new(Rule::MISPLACED_FIELD, *span, message)
                 .label("the API server refuses or drops this")
                 .related(in_schema, "its CustomResourceDefinition has it here")
-                .help(format!("move it under {homes}"));
+                .help(help);
             findings.push(Finding {
                 subject: Some(object.subject.clone()),
                 ..finding
@@ -124,7 +127,7 @@ fn schema_for<'d>(object: &CustomPlacement, definition: &'d Value) -> Option<&'d
         .at("schema.openAPIV3Schema")
 }
 
-/// Whether the schema has every key of the path but the last, which it does not allow.
+/// Whether the schema does not allow some key of the path.
 fn lacks(schema: &Value, path: &[Str]) -> bool {
     let Some((key, rest)) = path.split_first() else {
         return false;
@@ -137,8 +140,7 @@ fn lacks(schema: &Value, path: &[Str]) -> bool {
     match own {
         Some(inner) => lacks(inner, rest),
         None => {
-            rest.is_empty()
-                && schema.get("properties").is_some()
+            schema.get("properties").is_some()
                 && !schema.field_is_true("x-kubernetes-preserve-unknown-fields")
         }
     }

@@ -1,5 +1,6 @@
 //! `missing-node-agent`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ptr;
 
@@ -89,10 +90,16 @@ fn report<'a>(
         context.explain(Cause::of_taint(taint));
     }
     let partners = partners(cluster, pod, service, class, users[0].0);
-    if partners
-        .iter()
-        .any(|partner| ptr::from_ref(*partner) < ptr::from_ref(pod))
-    {
+    let rank = |pod: &Pod<'_>| {
+        (
+            pod.workload
+                .basis
+                .assumption()
+                .map(|(_, confidence)| Reverse(confidence)),
+            ptr::from_ref(pod).addr(),
+        )
+    };
+    if partners.iter().any(|partner| rank(partner) < rank(pod)) {
         return;
     }
     let (help, edits) = remedy(context, pod, class);
@@ -134,7 +141,7 @@ fn report<'a>(
     context.report(finding);
 }
 
-/// The other DaemonSets that the same driver or device needs, and that miss the class too. The first reports for all.
+/// The other DaemonSets that the same driver or device needs, and that miss the class too. The surest reports for all.
 fn partners<'s, 'a>(
     cluster: &'s Cluster<'a>,
     pod: &Pod<'a>,

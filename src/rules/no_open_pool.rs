@@ -1,9 +1,11 @@
 //! `no-open-pool`.
 
+use std::collections::BTreeSet;
+
 use super::definition::{Definition, Need};
 use crate::base::{Finding, Level, Rule};
 use crate::facts::Fact;
-use crate::kube::{ClusterFamily, Inventory, Pool, Taint, Workload, keys};
+use crate::kube::{ClusterFamily, ClusterId, Inventory, Pool, Taint, Workload, keys};
 use crate::project::Project;
 
 const RULE: Rule = Rule::new("no-open-pool", Level::Warning);
@@ -40,18 +42,34 @@ fn check(project: &Project) -> Vec<Finding> {
         .collect();
     let whole = declared
         .iter()
-        .filter(|inventory| inventory.is_whole && inventory.other_nodes.is_empty())
-        .map(|inventory| &inventory.pools);
-    let shows_all = declared.is_empty()
-        && project.found_pools.len() > 1
-        && !project.gaps.iter().any(|gap| gap.reason.is_about_pools());
-    whole
-        .chain(shows_all.then_some(&project.found_pools))
-        .filter_map(|pools| finding(pools))
-        .collect()
+        .filter(|inventory| inventory.is_whole && inventory.other_nodes.is_empty());
+    let mut clusters: Vec<Vec<&Pool>> = whole
+        .map(|inventory| inventory.pools.iter().collect())
+        .collect();
+    if declared.is_empty() && !project.gaps.iter().any(|gap| gap.reason.is_about_pools()) {
+        // A pool that names no cluster may belong to each.
+        let ids: BTreeSet<&ClusterId> = project
+            .found_pools
+            .iter()
+            .filter_map(|pool| pool.cluster.as_ref())
+            .collect();
+        let pools_of = |id: &ClusterId| {
+            project
+                .found_pools
+                .iter()
+                .filter(|pool| pool.cluster.as_ref().is_none_or(|own| own.can_be(id)))
+                .collect::<Vec<_>>()
+        };
+        clusters.extend(
+            ids.into_iter()
+                .map(pools_of)
+                .filter(|pools| pools.len() > 1),
+        );
+    }
+    clusters.iter().filter_map(|pools| finding(pools)).collect()
 }
 
-fn finding(pools: &[Pool]) -> Option<Finding> {
+fn finding(pools: &[&Pool]) -> Option<Finding> {
     // Only the files that make the cluster show that nobody has placed its add-ons in some other way.
     let makes_cluster = |pool: &Pool| {
         pool.cluster

@@ -91,6 +91,8 @@ fn violation<'a>(
     } = *context;
     let breaks = |pool: &&'a Pool| match scope.policy.demand {
         Demand::OnAll => verdict_within_doubt(cluster, pod, pool).fit() == Fit::No,
+        // A RuntimeClass or a queue that is not among the inputs may add a selector.
+        _ if pod.has_unknown_class || pod.has_unknown_queue => false,
         Demand::OnlyOn | Demand::NeverOn => {
             admits(cluster, pod, pool)
                 && scope
@@ -289,7 +291,7 @@ fn idle_policies(project: &Project) -> Vec<Finding> {
             Finding::new(
                 RULE,
                 span,
-                format!("this policy protects nothing, because {what}"),
+                format!("this policy does not protect what it is meant to, because {what}"),
             )
             .impact(Level::Warning)
             .help(help)
@@ -334,12 +336,21 @@ fn idle_policies(project: &Project) -> Vec<Finding> {
                         .iter()
                         .any(|pool| scope.names(pool, &labels) == Fit::Yes)
                 };
-                if states.iter().any(has_one) {
+                // Every pool meets `!=` on a key with a typo.
+                let is_unused = |wanted: &&Requirement| {
+                    !keys::is_platform_label(&wanted.key)
+                        && !pools().any(|pool| pool.mentions_label(&wanted.key))
+                };
+                let unused = selector.iter().find(is_unused);
+                if unused.is_none() && states.iter().any(has_one) {
                     return None;
                 }
                 let is_name = pools().any(|pool| pool.name == selector[0].key);
                 (
-                    "no pool is known to match its selector".to_owned(),
+                    unused.map_or(
+                        "no pool is known to match its selector".to_owned(),
+                        |wanted| format!("no pool has the label {}", wanted.key),
+                    ),
                     if is_name {
                         "put the name of a pool in a list, with `[` and `]`; "
                     } else {

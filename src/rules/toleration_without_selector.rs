@@ -9,7 +9,8 @@ use super::explain::platforms::is_windows;
 use crate::base::{Finding, Level, Rule};
 use crate::kube::spellings::KeyRole;
 use crate::kube::{
-    Basis, Completeness, Effect, Effects, Fit, Known, PodOs, Pool, Taint, Toleration, keys,
+    Basis, Completeness, Effect, Effects, Fit, Known, PodOs, Pool, Taint, Toleration, Workload,
+    keys,
 };
 use crate::scheduler::{Cluster, Pod};
 
@@ -171,6 +172,39 @@ fn selector_for<'p>(
         .find(|(key, value)| !untainted().any(|other| other.label(key) == Some(value)))
 }
 
+/// A chart may give one value to its DaemonSet and to its other pods, and a selector there would confine both.
+fn is_shared_with_daemon(context: &PodContext<'_, '_>, toleration: &Toleration) -> bool {
+    let (project, workload) = (context.shared.project, context.pod.workload);
+    let file = workload.spans.spec.key.file;
+    let is_of_release = |other: &Workload| {
+        Arc::ptr_eq(&other.subject, &workload.subject)
+            || (other.spans.spec.key.file == file
+                && project
+                    .render_of(file)
+                    .is_some_and(|render| render.source.chart().is_some()))
+    };
+    let others = context.nearby(MAX_NEARBY).iter().map(|pod| pod.workload);
+    let mut daemons = others.filter(|other| {
+        other.is_daemon
+            && is_of_release(other)
+            && other
+                .placement
+                .tolerations
+                .iter()
+                .any(|own| own.key == toleration.key)
+    });
+    let path_of =
+        |workload: &Workload| Some(project.value_paths(workload)?.of("tolerations")?.to_owned());
+    daemons.any(|daemon| {
+        daemon
+            .placement
+            .tolerations
+            .iter()
+            .any(|own| own.span == toleration.span)
+            || path_of(daemon).is_some_and(|path| Some(path) == path_of(workload))
+    })
+}
+
 fn check(context: &mut PodContext<'_, '_>) {
     let PodContext { cluster, pod, .. } = *context;
     if (!pod.workload.basis.shows_whole_pod() && !is_lone_component(context))
@@ -208,6 +242,9 @@ fn check(context: &mut PodContext<'_, '_>) {
         .siblings()
         .any(|other| is_steered(other) && has_same(other))
     {
+        return;
+    }
+    if is_shared_with_daemon(context, toleration) {
         return;
     }
     let is_open_to_all = |pool: &Pool| !pool.taints.iter().any(Taint::blocks);

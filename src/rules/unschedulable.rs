@@ -3,6 +3,7 @@
 use super::context::{Cause, PodContext, PodScope};
 use super::definition::{Definition, Need};
 use super::explain::advice::Advice;
+use super::explain::conflict_group::are_applied_together;
 use super::explain::reasons::Reason;
 use super::explain::refusal::{self, Refusal};
 use super::explain::{aim, assumed, causes, implied_pools};
@@ -10,7 +11,7 @@ use crate::base::rule::Confidence;
 use crate::base::{Finding, Level, Rule, Span, words};
 use crate::kube::{Completeness, Fit, NODE_NAME, Pool, Requirement, keys};
 use crate::project::Project;
-use crate::scheduler::{Cluster, Pod};
+use crate::scheduler::{Cluster, Obstacle, Pod};
 
 pub const RULE: Rule = Rule::new("unschedulable", Level::Error);
 
@@ -82,6 +83,21 @@ fn check(context: &mut PodContext<'_, '_>) {
         .causes(causes::of_verdict(&nearest.verdict));
     finding.notes = refusal::lines(&refusals, cluster.inventory.pools.len());
     finding.notes.extend(spare_pool(context));
+    if nearest
+        .verdict
+        .blockers()
+        .any(|obstacle| matches!(obstacle, Obstacle::DaemonShare { .. }))
+    {
+        let mut daemons = cluster
+            .pods
+            .iter()
+            .filter(|other| other.workload.is_daemon && !other.requests.is_empty());
+        if !daemons.all(|daemon| are_applied_together(context.shared.project, pod, daemon)) {
+            finding = finding
+                .no_surer_than(Confidence::Likely)
+                .note("every DaemonSet among the files is taken to be deployed");
+        }
+    }
 
     if !cluster.inventory.is_whole_for(pod.workload) {
         finding = finding.note(
@@ -285,7 +301,13 @@ fn place(
     if advice.missing.is_empty() {
         return (
             spans.spec.key,
-            "gets a selector from its RuntimeClass or its namespace".to_owned(),
+            "gets a selector when it is admitted".to_owned(),
+        );
+    }
+    if !pod.has_own_tolerations {
+        return (
+            spans.tolerations.unwrap_or(spans.spec).key,
+            "a policy replaces its tolerations".to_owned(),
         );
     }
     let taints = words::some_of(&advice.missing, advice.missing.len());

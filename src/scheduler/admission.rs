@@ -60,7 +60,10 @@ pub struct Pod<'a> {
     pub possible_selector: Vec<&'a Requirement>,
     /// Its own requirements that a policy does or may take away.
     pub(super) replaced_selector: Vec<(&'a Requirement, Fit)>,
-    pub(super) has_own_tolerations: bool,
+    /// No policy replaces them.
+    pub has_own_tolerations: bool,
+    /// Its queue is not among the inputs, and may give it any flavor.
+    pub has_unknown_queue: bool,
     /// The taints of its flavor, for which Kueue never admits it.
     pub(super) queue_taints: Vec<&'a Taint>,
     /// The policies and flavors that do or may change it.
@@ -89,6 +92,7 @@ impl<'a> Pod<'a> {
             possible_selector: Vec::new(),
             replaced_selector: Vec::new(),
             has_own_tolerations: true,
+            has_unknown_queue: false,
             queue_taints: Vec::new(),
             changed_by: Vec::new(),
             late_selector: &[],
@@ -214,8 +218,13 @@ impl<'a> Pod<'a> {
                         .iter()
                         .all(|own| own.key != added.key)
             };
-            self.added_selector
-                .extend(resident.added.node_selector.iter().filter(is_open));
+            // A webhook may well pass over a pod that has a selector by now.
+            let selector = if self.placement.requirements().next().is_none() {
+                &mut self.added_selector
+            } else {
+                &mut self.possible_selector
+            };
+            selector.extend(resident.added.node_selector.iter().filter(is_open));
         }
     }
 

@@ -1,5 +1,6 @@
 //! An inventory with the pods that go to it, indexed for judging.
 
+use crate::base::Str;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
@@ -10,7 +11,6 @@ use super::class_index::{ClassIndex, picked};
 use super::classes::{self, Class, fixed_size};
 use super::daemon_shares::DaemonShares;
 use super::labels::Labels;
-use super::overload::Overload;
 use super::peers::Peers;
 use super::pods::Pods;
 use super::port_index::{MAX_CONFLICTS, are_two_objects};
@@ -39,6 +39,16 @@ pub struct Cluster<'a> {
     taint_keys: Vec<&'a str>,
 }
 
+/// Workloads that can run only on some bounded pools, and request more than those have.
+pub struct Overload {
+    /// The positions of the classes, and of the pods that can run on no others.
+    pub classes: Vec<usize>,
+    pub pods: Vec<usize>,
+    pub resource: Str,
+    pub requested: i64,
+    pub left: i64,
+}
+
 impl<'a> Cluster<'a> {
     /// `pods` must have been admitted under the inventory's settings.
     pub fn new(inventory: &'a Inventory, pods: Arc<Pods<'a>>) -> Self {
@@ -46,7 +56,8 @@ impl<'a> Cluster<'a> {
         let classes = classes::group(&inventory.pools, &pods);
         // Only a declared inventory says that two workloads share a cluster.
         let shares = if inventory.is_declared {
-            DaemonShares::new(&classes, &pods, &labels)
+            let members: Vec<_> = classes.iter().map(|class| &class.members[..]).collect();
+            DaemonShares::new(&members, &pods, &labels)
         } else {
             DaemonShares::default()
         };
@@ -196,8 +207,15 @@ impl<'a> Cluster<'a> {
 
     /// Whether the pod's selectors surely allow a node of the pool that meets `also`, where the nodes of one pool differ.
     pub fn can_choose(&self, pod: &Pod<'a>, pool: &Pool, also: &[Requirement]) -> bool {
+        let added: Vec<Requirement> = pod
+            .added_selector
+            .iter()
+            .chain(&pod.possible_selector)
+            .copied()
+            .cloned()
+            .collect();
         let allows = |term: &[Requirement]| {
-            let beside = [&pod.placement.node_selector[..], term, also];
+            let beside = [&pod.placement.node_selector[..], &added, term, also];
             also.iter()
                 .chain(term)
                 .all(|wanted| self.labels.meets(pool, wanted, &beside) == Fit::Yes)

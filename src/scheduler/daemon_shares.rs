@@ -8,11 +8,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::admission::Pod;
-use super::classes::Class;
 use super::labels::Labels;
 use super::verdict::{self, Obstacle, Verdict};
 use crate::base::Str;
-use crate::kube::{Completeness, Fit, Pool};
+use crate::kube::{Basis, Completeness, Fit, Pool};
 
 /// By the address of the pool.
 #[derive(Default)]
@@ -22,26 +21,31 @@ pub struct DaemonShares<'a>(
 );
 
 impl<'a> DaemonShares<'a> {
-    pub(super) fn new(classes: &[Class<'a>], pods: &[Pod<'a>], labels: &Labels<'a>) -> Self {
+    /// Each of `classes` is pools that no pod can tell apart.
+    pub(super) fn new(classes: &[&[&'a Pool]], pods: &[Pod<'a>], labels: &Labels<'a>) -> Self {
         let counts = |pod: &&Pod<'a>| {
             let workload = pod.workload;
             workload.subject.kind == "DaemonSet"
                 && workload.role == Completeness::Whole
-                && workload.basis.assumption().is_none()
+                && matches!(workload.basis, Basis::Manifest | Basis::Resident)
                 && !workload.is_hook
                 && !pod.requests.is_empty()
                 && pod.placement.affinities.is_empty()
         };
         let daemons: Vec<&Pod<'a>> = pods.iter().filter(counts).collect();
         let mut shares = Self::default();
-        for class in classes.iter().filter(|class| {
-            !(class.sample().allocatable.is_empty() && class.sample().capacity.is_empty())
-        }) {
+        for members in classes {
+            let Some(sample) = members
+                .first()
+                .filter(|pool| !(pool.allocatable.is_empty() && pool.capacity.is_empty()))
+            else {
+                continue;
+            };
             // Two DaemonSets of one name are alternatives, and the smaller counts.
             let mut least: BTreeMap<(&Str, &Str), i64> = BTreeMap::new();
             for daemon in daemons
                 .iter()
-                .filter(|daemon| verdict::judge(daemon, class.sample(), labels).fit() == Fit::Yes)
+                .filter(|daemon| verdict::judge(daemon, sample, labels).fit() == Fit::Yes)
             {
                 for request in daemon.requests.iter() {
                     let amount = least
@@ -58,8 +62,7 @@ impl<'a> DaemonShares<'a> {
             if !share.is_empty() {
                 let share = Arc::new(share);
                 shares.0.extend(
-                    class
-                        .members
+                    members
                         .iter()
                         .map(|&pool| (ptr::from_ref(pool).addr(), share.clone())),
                 );

@@ -33,7 +33,7 @@ mod volumes;
 pub use admission::{ClusterObjects, Pod};
 pub use binding::Mismatch;
 pub use classes::Class;
-pub use cluster::Cluster;
+pub use cluster::{Cluster, Overload};
 pub use conflict_group::{ConflictGroup, Shortfall};
 pub use conflicts::Conflict;
 pub use eviction::{Eviction, eviction};

@@ -31,13 +31,15 @@ impl<'a> Pod<'a> {
         }
         self.changed_by.push(mutation.span);
         match &mutation.change {
-            PlacementChange::SetTolerations(list) if fit == Fit::Yes => {
-                self.has_own_tolerations = false;
+            PlacementChange::SetTolerations(list) => {
+                self.lose_own_tolerations(fit);
                 self.add_tolerations(list, fit);
             }
-            PlacementChange::SetTolerations(list) | PlacementChange::AddTolerations(list) => {
-                self.add_tolerations(list, fit)
+            PlacementChange::UnknownTolerations => {
+                self.lose_own_tolerations(Fit::Maybe);
+                self.added_tolerations.push(Toleration::default());
             }
+            PlacementChange::AddTolerations(list) => self.add_tolerations(list, fit),
             PlacementChange::SetLabels(labels) | PlacementChange::SetSelector(labels) => {
                 let replaces_all = matches!(mutation.change, PlacementChange::SetSelector(_));
                 let replaced = own.node_selector.iter().filter(|wanted| {
@@ -62,6 +64,14 @@ impl<'a> Pod<'a> {
                 self.possible_selector.push(unknown);
             }
         }
+    }
+
+    fn lose_own_tolerations(&mut self, fit: Fit) {
+        let own = &self.placement.tolerations;
+        if self.has_own_tolerations && fit == Fit::Maybe {
+            self.add_tolerations(own, fit);
+        }
+        self.has_own_tolerations &= own.is_empty() && fit == Fit::Maybe;
     }
 
     pub(super) fn add_tolerations(&mut self, list: &[Toleration], fit: Fit) {

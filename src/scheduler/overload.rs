@@ -1,5 +1,6 @@
 //! Workloads that can run only on bounded pools, and that do not fit there together.
 
+use super::cluster::Overload;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,15 +14,6 @@ use crate::kube::{Completeness, Fit};
 
 /// More sets of pools than this are not compared.
 const MAX_SETS: usize = 200;
-
-pub struct Overload {
-    /// The positions of the classes, and of the pods that can run on no others.
-    pub classes: Vec<usize>,
-    pub pods: Vec<usize>,
-    pub resource: Str,
-    pub requested: i64,
-    pub left: i64,
-}
 
 /// What the replicas of a workload request together.
 pub fn total_request(pod: &Pod<'_>, resource: &str) -> i64 {
@@ -63,6 +55,7 @@ impl<'a> Cluster<'a> {
                 .all(|request| self.room_on(class, &request.resource).is_some())
         };
         !pod.requests.is_empty()
+            && pod.workload.replicas.is_some()
             && self.inventory.is_whole_for(pod.workload)
             && self.usable(pod).all(is_known)
     }

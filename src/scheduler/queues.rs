@@ -19,7 +19,7 @@ impl<'a> Pod<'a> {
             .and_then(|name| resource_groups(objects, name, self.workload.namespace()))
         else {
             if fit == Fit::Yes {
-                self.added_tolerations.push(Toleration::default());
+                self.take_unknown_flavor();
             }
             return;
         };
@@ -44,9 +44,14 @@ impl<'a> Pod<'a> {
                 .collect::<Option<Vec<_>>>()
             {
                 Some(flavors) => self.take_one_of(&flavors, fit),
-                None => self.added_tolerations.push(Toleration::default()),
+                None => self.take_unknown_flavor(),
             }
         }
+    }
+
+    fn take_unknown_flavor(&mut self) {
+        self.added_tolerations.push(Toleration::default());
+        self.has_unknown_queue = true;
     }
 
     fn take_one_of(&mut self, flavors: &[&'a ResourceFlavor], fit: Fit) {

@@ -54,7 +54,10 @@ impl<'a> Mount<'a> {
         match (&self.source.source, self.volume) {
             (VolumeSource::Inline(driver), _) => Some(driver),
             (_, Some(volume)) => volume.driver.as_deref(),
-            _ => self.class?.provisioner.as_deref(),
+            _ => match self.class {
+                Some(class) => class.provisioner.as_deref(),
+                None => agents::driver_of_class(&self.claim?.disk.class.get()?.value),
+            },
         }
     }
 

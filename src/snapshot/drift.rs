@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::words;
 use crate::kube::{
-    ClusterSettings, Inventory, OtherLabels, Pool, Requirement, Taint, keys, quantity,
+    ClusterSettings, Inventory, OtherLabels, Pool, Provisioner, Requirement, Taint, keys, quantity,
 };
 
 /// Amounts that differ by less than this part are the same.
@@ -34,6 +34,7 @@ pub fn compare(declared: &Inventory, actual: &Inventory) -> Comparison {
             || (is_generated && pool.name.starts_with(own.name.trim_end_matches('*')))
     };
     let (mut drifts, mut seen) = (Vec::new(), vec![false; declared.pools.len()]);
+    let mut counts = vec![Some(0_u32); seen.len()];
     let nameless: Vec<usize> = (0..seen.len())
         .filter(|&at| {
             actual
@@ -44,15 +45,25 @@ pub fn compare(declared: &Inventory, actual: &Inventory) -> Comparison {
         .collect();
     for pool in &actual.pools {
         let differences = |at: usize| differences(&declared.pools[at], pool, &declared.settings);
+        // The nodes of one pool that differ in some label are grouped as `db` and `db-2`.
+        let whole = pool
+            .name
+            .rsplit_once('-')
+            .filter(|(_, number)| number.parse::<u8>().is_ok())
+            .map(|(name, _)| name);
+        let is_part = |own: &Pool| {
+            whole == Some(&own.name) && share_a_trait(own, pool) && pool.provisioner.is_none()
+        };
         let by_name = (0..seen.len())
-            .filter(|&at| is_namesake(&declared.pools[at], pool))
+            .filter(|&at| is_namesake(&declared.pools[at], pool) || is_part(&declared.pools[at]))
             .max_by_key(|&at| declared.pools[at].name.len());
         let alike = || {
             nameless
                 .iter()
                 .copied()
                 .filter(|&at| {
-                    differences(at).is_empty() || share_a_trait(&declared.pools[at], pool)
+                    (differences(at).is_empty() && !seen[at])
+                        || share_a_trait(&declared.pools[at], pool)
                 })
                 .min_by_key(|&at| (differences(at).len(), seen[at]))
         };
@@ -63,11 +74,32 @@ pub fn compare(declared: &Inventory, actual: &Inventory) -> Comparison {
                     differences: differences(at),
                 });
                 seen[at] = true;
+                counts[at] = counts[at]
+                    .zip(pool.count)
+                    .map(|(sum, count)| sum.saturating_add(count));
             }
             None => drifts.push(Drift {
                 pool: pool.name.to_string(),
                 differences: vec!["is in the cluster, and not in the inventory".to_owned()],
             }),
+        }
+    }
+    for (at, own) in declared
+        .pools
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| seen[*at])
+    {
+        if let Some((declared, real)) = own
+            .count
+            .zip(counts[at])
+            .filter(|(declared, real)| declared != real)
+            && let Some(drift) = drifts.iter_mut().find(|drift| drift.pool == own.name)
+        {
+            drift.differences.push(format!(
+                "can have {} in the cluster, and {declared} in the inventory",
+                words::counted(real as usize, "node")
+            ));
         }
     }
     let mut unseen: Vec<String> = declared
@@ -169,15 +201,26 @@ fn differences(own: &Pool, pool: &Pool, settings: &ClusterSettings) -> Vec<Strin
             ));
         }
     }
-    if let Some((declared, real)) = own
-        .count
-        .zip(pool.count)
-        .filter(|(declared, real)| declared != real)
+    // Only Karpenter's own definitions show all of a pool's requirements.
+    if [own, pool]
+        .iter()
+        .all(|each| each.provisioner == Some(Provisioner::Karpenter))
+        && !own.requirements.is_empty()
     {
-        all.push(format!(
-            "can have {} in the cluster, and {declared} in the inventory",
-            words::counted(real as usize, "node")
-        ));
+        for (one, other, place) in [(pool, own, "cluster"), (own, pool, "inventory")] {
+            let is_alone = |wanted: &&Requirement| {
+                other.requirements.iter().all(|each| {
+                    !each.is_unknown()
+                        && (&each.key, each.operator) != (&wanted.key, wanted.operator)
+                }) && !other.labels.contains_key(&wanted.key)
+            };
+            all.extend(
+                one.requirements
+                    .iter()
+                    .filter(is_alone)
+                    .map(|wanted| format!("requires {wanted} only in the {place}")),
+            );
+        }
     }
     for (resource, &declared) in &own.allocatable {
         if let Some(&real) = pool

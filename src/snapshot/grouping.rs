@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::net::IpAddr;
 
 use foldhash::HashMap;
 
@@ -47,20 +46,26 @@ pub fn definition_of<'p>(node: &Pool, definitions: &'p [Pool]) -> Option<&'p Poo
         .max_by_key(|pool| pool.name.len())
 }
 
+/// Whether the text holds an address, or the name of the node.
+fn tells_the_node(node: &Pool, text: &str) -> bool {
+    let parts: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).collect();
+    let has_address = parts
+        .windows(4)
+        .any(|four| four.iter().all(|part| part.parse::<u8>().is_ok()));
+    has_address
+        || text == node.name
+        || (node.name.contains(|c: char| c.is_ascii_digit()) && text.contains(node.name.as_str()))
+}
+
 /// Whether a node's replacement has the same label, and the label tells more than its pool's others do.
 fn is_lasting(node: &Pool, key: &str, value: &str) -> bool {
-    let is_address = value
-        .replace(['-', '_'], ".")
-        .trim_start_matches("ip.")
-        .parse::<IpAddr>()
-        .is_ok();
     let is_detail = keys::is_label_of_one_node(key)
         || (keys::platform_of(key).is_some() && keys::names_pools_of(key).is_none());
     keys::canonical(key) == key
         && key != keys::HOSTNAME
         && key != keys::ZONE
-        && !is_address
-        && value != node.name
+        && !tells_the_node(node, key)
+        && !tells_the_node(node, value)
         && (keys::is_well_known(key) || !is_detail)
 }
 
@@ -70,6 +75,18 @@ fn lasting_labels(node: &Pool) -> impl Iterator<Item = (&str, &str)> {
         .iter()
         .filter_map(|(key, label)| Some((key.as_str(), label.value.as_deref()?)));
     known.filter(|(key, value)| is_lasting(node, key, value))
+}
+
+/// A key with an address must not reach the file, not even as that of an add-on's label.
+fn forget_own_marks(node: &mut Pool) {
+    let named = Pool::new(&node.name, node.span);
+    node.labels.retain(|key, _| !tells_the_node(&named, key));
+    let count = node.taints.len();
+    let is_own =
+        |text: &str| text.contains(|c: char| c.is_ascii_digit()) && tells_the_node(&named, text);
+    node.taints
+        .retain(|taint| !is_own(&taint.key) && !taint.value.as_deref().is_some_and(is_own));
+    node.has_unknown_taints |= node.taints.len() < count;
 }
 
 /// Nodes with other taints than the rest of their group are a pool of their own.
@@ -83,11 +100,12 @@ struct GroupKey<'n> {
 
 /// The same inventory with a pool in place of each group of nodes.
 pub fn group_nodes(inventory: &Inventory) -> Inventory {
-    let (nodes, definitions): (Vec<Pool>, Vec<Pool>) = inventory
+    let (mut nodes, definitions): (Vec<Pool>, Vec<Pool>) = inventory
         .pools
         .iter()
         .cloned()
         .partition(|pool| pool.is_node);
+    nodes.iter_mut().for_each(forget_own_marks);
     let mut groups: BTreeMap<GroupKey<'_>, Vec<&Pool>> = BTreeMap::new();
     let mut unlisted: BTreeSet<&str> = BTreeSet::new();
     for node in &nodes {

@@ -41,8 +41,8 @@ enum Answer {
 
 pub struct Kubectl {
     context: Option<String>,
-    /// The preferred `apiVersion` of each group that the cluster serves.
-    versions: HashMap<String, String>,
+    /// The `apiVersion`s of each group that the cluster serves, the preferred one first.
+    versions: HashMap<String, Vec<String>>,
     pub forbidden: Vec<Resource>,
 }
 
@@ -57,10 +57,16 @@ impl Kubectl {
             return Err(KubectlError::NoAccess);
         };
         for group in items(&discovery["groups"]) {
-            kubectl.versions.insert(
-                text(&group["name"]).to_owned(),
-                text(&group["preferredVersion"]["groupVersion"]).to_owned(),
-            );
+            let others = items(&group["versions"])
+                .iter()
+                .filter(|version| **version != group["preferredVersion"]);
+            let versions = [&group["preferredVersion"]]
+                .into_iter()
+                .chain(others)
+                .map(|version| text(&version["groupVersion"]).to_owned());
+            kubectl
+                .versions
+                .insert(text(&group["name"]).to_owned(), versions.collect());
         }
         Ok(kubectl)
     }
@@ -71,11 +77,36 @@ impl Kubectl {
         resource: Resource,
         mut take: impl FnMut(Json),
     ) -> Result<(), KubectlError> {
-        let (root, version) = match self.versions.get(resource.group) {
-            _ if resource.group.is_empty() => ("api", "v1".to_owned()),
-            Some(version) => ("apis", version.clone()),
-            None => return Ok(()),
+        let (root, versions) = if resource.group.is_empty() {
+            ("api", vec!["v1".to_owned()])
+        } else {
+            (
+                "apis",
+                self.versions
+                    .get(resource.group)
+                    .cloned()
+                    .unwrap_or_default(),
+            )
         };
+        // A group's preferred version need not serve all of its kinds.
+        for version in versions {
+            if self.list_in(root, &version, resource, &mut take)?
+                || self.forbidden.contains(&resource)
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether this version serves the resource.
+    fn list_in(
+        &mut self,
+        root: &str,
+        version: &str,
+        resource: Resource,
+        take: &mut dyn FnMut(Json),
+    ) -> Result<bool, KubectlError> {
         let mut next = String::new();
         loop {
             let Some(mut page) = self.ask(
@@ -86,7 +117,7 @@ impl Kubectl {
                 ),
             )?
             else {
-                return Ok(());
+                return Ok(!next.is_empty());
             };
             for mut item in page["items"]
                 .as_array_mut()
@@ -95,13 +126,12 @@ impl Kubectl {
                 .into_iter()
                 .filter(Json::is_object)
             {
-                (item["apiVersion"], item["kind"]) =
-                    (version.as_str().into(), resource.kind.into());
+                (item["apiVersion"], item["kind"]) = (version.into(), resource.kind.into());
                 take(item);
             }
             next = text(&page["metadata"]["continue"]).to_owned();
             if next.is_empty() {
-                return Ok(());
+                return Ok(true);
             }
         }
     }

@@ -9,6 +9,7 @@ use serde_json::{Value as Json, json};
 use super::kubectl::{items, text};
 use super::resources::CONTROLLERS;
 use crate::base::{Span, Str};
+use crate::facts::pod::field_names::REQUIRED;
 use crate::facts::pod::requests::pod_requests;
 use crate::kube::{keys, quantity};
 use crate::syntax::{Region, yaml};
@@ -16,7 +17,7 @@ use crate::tools::native::format::NativeResident;
 
 /// What stands for a node's name, which may be an address and does not outlast the node.
 const SOME_NODE: &str = "<unknown>";
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+
 /// Longer than any real chain of owners, so that a circle ends.
 const MAX_OWNERS: usize = 8;
 
@@ -136,6 +137,13 @@ impl Residents {
             return;
         }
         let mut resident = resident_of(pod, &pod["spec"]);
+        // A pod that guards or serves one node may be called after it.
+        if let Some(node) = pod["spec"]["nodeName"]
+            .as_str()
+            .filter(|node| node.contains(|c: char| c.is_ascii_digit()))
+        {
+            resident.name = resident.name.replace(node, "node");
+        }
         let maker = owner.as_ref().and_then(|owner| self.controllers.get(owner));
         resident.daemon = owner
             .as_ref()

@@ -107,6 +107,16 @@ fn kyverno_replaces_tolerations_merges_a_selector_and_appends_with_a_json_patch(
             "web?",
         ),
         (
+            "patchStrategicMerge: {spec: {containers: [{name: a, env: [{name: N, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}]}]}}",
+            "nodeSelector: {a: b}",
+            "",
+        ),
+        (
+            "patchesJson6902: '[{op: remove, path: /spec/tolerations/0}]'",
+            FITS_WEB,
+            "web?",
+        ),
+        (
             "patchStrategicMerge: {metadata: {labels: {team: x}}}",
             SELECTOR,
             "",
@@ -117,6 +127,23 @@ fn kyverno_replaces_tolerations_merges_a_selector_and_appends_with_a_json_patch(
         ));
         assert_eq!(verdicts(&policy, &in_shop(fields)), expected, "{mutate}");
     }
+}
+
+#[test]
+fn a_policy_among_the_examples_changes_no_pod() {
+    let policy = kyverno(
+        "match: {resources: {kinds: [Pod]}}, mutate: {patchStrategicMerge: {spec: {nodeSelector: {a: b}}}}",
+    );
+    let findings = |path| {
+        Repo::new(&[
+            ("cluster-taints.yaml", POOLS),
+            (path, &policy),
+            ("a.yaml", &in_shop("")),
+        ])
+        .findings(&[])
+    };
+    assert_eq!(findings("policies/p.yaml"), ["unschedulable a.yaml:4"]);
+    assert_eq!(findings("examples/p.yaml"), NOTHING);
 }
 
 #[test]

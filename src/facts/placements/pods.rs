@@ -165,8 +165,19 @@ impl Search<'_> {
             if is_shared || has_prefix {
                 self.shared_pods.push(self.found.len());
             }
+            // A chart may take the selector here, and the tolerations in a section such as `podSpec`.
+            let mut tolerations = above.tolerations.clone();
+            for section in node
+                .entries()
+                .iter()
+                .filter(|entry| KeyRole::PodSection.is_of(&entry.key))
+            {
+                if self.selections_in(&section.value, &section.key).is_empty() {
+                    tolerations.extend(self.tolerations_in(&section.value));
+                }
+            }
             let placement = Placement {
-                tolerations: above.tolerations.clone(),
+                tolerations,
                 requests: if has_prefix {
                     Vec::new()
                 } else {

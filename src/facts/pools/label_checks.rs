@@ -71,7 +71,7 @@ fn is_within(key: &str, domain: &str) -> bool {
         .is_some_and(|start| start.is_empty() || start.ends_with('.'))
 }
 
-fn refused_by_kubelet(key: &str, span: Span) -> Option<Finding> {
+pub fn refused_by_kubelet(key: &str, span: Span) -> Option<Finding> {
     let is_reserved = is_within(key, "kubernetes.io") || is_within(key, "k8s.io");
     let own = [
         keys::HOSTNAME,

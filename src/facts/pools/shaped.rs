@@ -136,6 +136,12 @@ pub fn add_all_in(reader: &mut Reader<'_>, tree: &Value) {
         .split('.')
         .next()
         .unwrap_or_default();
+    // Ansible's `group_vars/NAME/main.yml` is about the group of its folder.
+    let stem = if stem == "main" {
+        paths::file_name(file.folder())
+    } else {
+        stem
+    };
     let first_key = tree
         .entries()
         .first()

@@ -354,7 +354,7 @@ fn take_pools(
     let mut pools: Vec<Pool> = facts.all().cloned().collect();
     facts.retain(|_: &Pool| false);
     remove_repeated_pools(&mut pools);
-    apply_amendments(&mut pools);
+    facts.extend(apply_amendments(&mut pools, workspace));
     facts.extend(link(facts, &mut pools, readers));
     facts.retain(|missing: &MissingPools| {
         let is_from_elsewhere = |pool: &Pool| {

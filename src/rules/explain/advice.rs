@@ -43,7 +43,16 @@ impl<'a> Advice<'a> {
         let mut advice = Self {
             is_unrelated: !is_meant(cluster, pod, pool),
             leads_to_windows: is_windows(pool) && is_not_for_windows(cluster, pod),
-            toleration_help: pod.workload.toleration_help,
+            toleration_help: if pod.has_own_tolerations {
+                pod.workload.toleration_help
+            } else {
+                Some(|taint| {
+                    format!(
+                        "add {} to the tolerations of the policy that replaces the pod's own",
+                        insertion::tolerations_text(&[taint])
+                    )
+                })
+            },
             doubts: verdict
                 .obstacles
                 .iter()
@@ -57,6 +66,18 @@ impl<'a> Advice<'a> {
         for obstacle in verdict.blockers() {
             match obstacle {
                 Obstacle::Taint(taint) => advice.tolerate(taint, project, cluster, pod),
+                Obstacle::Selector(wanted)
+                    if !pod.changed_by.is_empty()
+                        && pod
+                            .added_selector
+                            .iter()
+                            .any(|added| std::ptr::eq(*added, *wanted)) =>
+                {
+                    advice.gives_up_selector = true;
+                    advice.others.push(format!(
+                        "have the policy or the flavor no longer add {wanted}"
+                    ));
+                }
                 Obstacle::Selector(wanted) | Obstacle::Affinity(wanted) => {
                     advice.select(wanted, cluster, pool);
                     if let Some(other) = project
@@ -119,7 +140,8 @@ impl<'a> Advice<'a> {
     ) {
         // A toleration that serves another taint must stay as it is.
         let spare = pod.placement.tolerations.iter().filter(|toleration| {
-            cluster.taints_matching(toleration).next().is_none()
+            pod.has_own_tolerations
+                && cluster.taints_matching(toleration).next().is_none()
                 && !self
                     .near_misses
                     .iter()

@@ -1,7 +1,7 @@
 //! Turns advice on a pod's fields into advice on the values of its chart.
 
 use crate::base::{Finding, Span};
-use crate::kube::Workload;
+use crate::kube::{Basis, Workload};
 use crate::project::Project;
 use crate::rules::edits::new_field;
 
@@ -45,6 +45,11 @@ pub fn name_values(mut finding: Finding, workload: &Workload, project: &Project)
     for field in named {
         help = match paths.of(field) {
             Some(path) => help.replace(&format!("`{field}"), &format!("the value `{path}")),
+            None if workload.value_paths.is_some()
+                && !matches!(workload.basis, Basis::KnownChart { .. }) =>
+            {
+                format!("{help}, in the form that {template} takes")
+            }
             None => format!(
                 "{help}; no value of the chart sets `{field}` for this pod, so edit {template}"
             ),

@@ -9,17 +9,17 @@ use super::exposure::admits;
 use super::platforms::{is_not_for_windows, is_windows};
 use crate::base::{Span, Str};
 use crate::files::cache::DownloadFault;
-use crate::kube::{Completeness, Requirement, Written, keys};
+use crate::kube::{Completeness, Pool, Requirement, Written, keys};
 use crate::project::Project;
 use crate::render::images::platforms_of;
 use crate::scheduler::{Class, Cluster, Pod};
 
 const USUAL_PLATFORM: &str = "linux/amd64";
 
-/// Each platform that the pools surely offer, as `os/architecture`, with the classes that have it.
+/// Each platform that the pools surely offer, as `os/architecture`, with the classes that have it and such a member of each.
 pub struct Platforms<'s, 'a> {
     cluster: &'s Cluster<'a>,
-    pub offered: BTreeMap<String, Vec<&'s Class<'a>>>,
+    pub offered: BTreeMap<String, Vec<(&'s Class<'a>, &'a Pool)>>,
 }
 
 /// An image that is not built for a platform on which its pod can land.
@@ -36,9 +36,9 @@ fn architecture(platform: &str) -> Requirement {
 
 impl<'s, 'a> Platforms<'s, 'a> {
     pub fn of(cluster: &'s Cluster<'a>) -> Self {
-        let mut offered: BTreeMap<String, Vec<&Class<'a>>> = BTreeMap::new();
+        let mut offered: BTreeMap<String, Vec<_>> = BTreeMap::new();
         for class in &cluster.classes {
-            let mut own = BTreeSet::new();
+            let mut own = BTreeMap::new();
             for &pool in &class.members {
                 let os = if is_windows(pool) { "windows" } else { "linux" };
                 own.extend(
@@ -47,14 +47,14 @@ impl<'s, 'a> Platforms<'s, 'a> {
                         .values(pool, keys::ARCH)
                         .into_iter()
                         .flatten()
-                        .map(|name| (os, name)),
+                        .map(|name| ((os, name), pool)),
                 );
             }
-            for (os, name) in own {
+            for ((os, name), pool) in own {
                 offered
                     .entry(format!("{os}/{name}"))
                     .or_default()
-                    .push(class);
+                    .push((class, pool));
             }
         }
         Self { cluster, offered }
@@ -77,15 +77,12 @@ impl<'s, 'a> Platforms<'s, 'a> {
         }
         let reached = self.offered.iter().filter_map(|(platform, classes)| {
             let wanted = [architecture(platform)];
-            let lands_on = |class: &&&Class<'a>| {
+            let lands_on = |(class, pool): &&(&Class<'a>, &Pool)| {
                 admits(self.cluster, pod, class.sample())
-                    && class
-                        .members
-                        .iter()
-                        .any(|pool| self.cluster.can_choose(pod, pool, &wanted))
+                    && self.cluster.can_choose(pod, pool, &wanted)
             };
             // A Linux pod that can land on Windows has a finding of its own.
-            let class = classes.iter().find(lands_on).filter(|class| {
+            let (class, _) = classes.iter().find(lands_on).filter(|(class, _)| {
                 !is_windows(class.sample()) || !is_not_for_windows(self.cluster, pod)
             })?;
             Some((platform.as_str(), *class))

@@ -1,10 +1,14 @@
 //! A pool that no file describes, but whose taint shows in the workloads that select it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::base::rule::Confidence;
 use crate::base::{Finding, Rule, words};
-use crate::kube::{Completeness, Requirement, Toleration, keys};
+use crate::kube::{
+    Completeness, Effect, Effects, Fit, Known, Requirement, Taint, Toleration, TolerationOperator,
+    keys,
+};
 use crate::rules::context::ClusterContext;
 use crate::scheduler::Pod;
 
@@ -61,40 +65,68 @@ pub fn outliers(rule: Rule, context: &ClusterContext<'_, '_>) -> Vec<Finding> {
         .collect()
 }
 
+fn implied_taint(toleration: &Toleration) -> Taint {
+    let effect = match toleration.effects {
+        Known::Is(Effects::Only(effect)) => effect,
+        _ => Effect::NoSchedule,
+    };
+    let has_value = toleration.operator != Known::Is(TolerationOperator::Exists);
+    Taint {
+        key: toleration.key().into(),
+        value: if has_value {
+            toleration.value.clone()
+        } else {
+            Known::Unknown
+        },
+        effect,
+        span: toleration.span,
+    }
+}
+
 fn among(rule: Rule, pods: &[Selecting<'_, '_>]) -> Vec<Finding> {
     let is_of_pool = |own: &&Toleration| {
         own.is_certain()
+            && own.effects != Known::Is(Effects::Only(Effect::PreferNoSchedule))
             && !own.key().is_empty()
             && own.seconds.is_none()
             && !keys::is_transient(own.key())
             && !keys::is_about_hardware(own.key())
             && !keys::is_shared_taint(own.key(), "")
     };
-    let has = |pod: &Pod<'_>, usual: &Toleration| {
-        pod.tolerations().any(|own| {
-            !own.is_certain()
-                || own.key().is_empty()
-                || (own.key == usual.key
-                    && [own.value.as_deref(), usual.value.as_deref()]
-                        .iter()
-                        .any(|value| *value == Some(""))
-                    || (&own.key, &own.value) == (&usual.key, &usual.value))
-        })
-    };
-    // A toleration that most have is among those of the first few.
-    let mut candidates = pods
+    let mut counts: BTreeMap<String, (usize, &Toleration)> = BTreeMap::new();
+    for own in pods
         .iter()
-        .take(MAJORITY)
         .flat_map(|(pod, _)| &pod.placement.tolerations)
-        .filter(is_of_pool);
+        .filter(is_of_pool)
+    {
+        counts.entry(own.to_string()).or_insert((0, own)).0 += 1;
+    }
+    let mut candidates: Vec<_> = counts.into_values().collect();
+    candidates.sort_by_key(|(count, _)| Reverse(*count));
+    let mut candidates = candidates
+        .into_iter()
+        .take(MAJORITY)
+        .map(|(_, usual)| usual);
     let split = |usual| {
-        let (with, without): (Vec<&Selecting<'_, '_>>, Vec<_>) =
-            pods.iter().partition(|(pod, _)| has(pod, usual));
-        (!without.is_empty() && with.len() >= without.len() * MAJORITY).then_some((
-            usual,
-            with.len(),
-            without,
-        ))
+        let taint = implied_taint(usual);
+        let with = pods
+            .iter()
+            .filter(|(pod, _)| pod.tolerates(&taint) == Fit::Yes)
+            .count();
+        // A toleration with no effect does not show the taint's.
+        let lacks_it = |pod: &Pod<'_>| {
+            if usual.effects == Known::Is(Effects::All) {
+                pod.tolerations().all(|own| {
+                    own.matches_value(&taint) == Fit::No
+                        || own.key.test(|key| key.is_empty() || *key == taint.key) == Fit::No
+                })
+            } else {
+                pod.tolerates(&taint) == Fit::No
+            }
+        };
+        let without: Vec<&Selecting<'_, '_>> =
+            pods.iter().filter(|(pod, _)| lacks_it(pod)).collect();
+        (!without.is_empty() && with >= without.len() * MAJORITY).then_some((usual, with, without))
     };
     let Some((usual, agreeing, without)) = candidates.find_map(split) else {
         return Vec::new();

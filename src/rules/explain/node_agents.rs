@@ -3,7 +3,7 @@
 use super::aim;
 use super::exposure::admits;
 use super::platforms::is_windows;
-use crate::base::Span;
+use crate::base::{Span, words};
 use crate::kube::{Basis, Completeness, Fit, NodeAgent, agents};
 use crate::scheduler::{Class, Cluster, Pod};
 
@@ -16,7 +16,11 @@ pub fn need(pod: &Pod<'_>, service: &NodeAgent) -> Option<Span> {
         Some(
             pod.mounts
                 .iter()
-                .find(|mount| mount.driver() == Some(name))?
+                .find(|mount| {
+                    mount
+                        .driver()
+                        .is_some_and(|own| words::matches_any(&[name], own))
+                })?
                 .source
                 .span,
         )

@@ -1,15 +1,19 @@
 //! Which workloads and which pools a policy is about.
 
+use std::cell::OnceCell;
+
 use crate::base::{Span, Str, words};
 use crate::config::{Demand, Policy, PolicyConfig, PoolSet};
-use crate::kube::{Completeness, Fit, Inventory, Pool, Requirement, Workload, keys};
-use crate::project::{Delivery, Project, SourceMap};
+use crate::kube::{Completeness, Fit, Inventory, Pool, Requirement, Workload};
+use crate::project::{ClusterState, Delivery, Project, SourceMap};
 use crate::scheduler::Labels;
 
 pub struct PolicyScope<'p> {
     pub policy: &'p Policy,
     pub fields: &'p PolicyConfig,
     project: &'p Project,
+    /// Where each rendered workload is written.
+    sources: OnceCell<SourceMap>,
 }
 
 fn allows(patterns: &[String], texts: &[Option<&str>]) -> bool {
@@ -27,6 +31,7 @@ impl<'p> PolicyScope<'p> {
             policy,
             fields: &config.settings.policies[policy.entry],
             project,
+            sources: OnceCell::new(),
         })
     }
 
@@ -70,7 +75,19 @@ impl<'p> PolicyScope<'p> {
         matches(own)
             || deployers.next().is_some_and(matches)
             || (self.project.render_of(own.file).is_some()
-                && matches(SourceMap::new(self.project, [own.into()]).source_of(own)))
+                && matches(
+                    self.sources
+                        .get_or_init(|| {
+                            SourceMap::new(
+                                self.project,
+                                self.project
+                                    .clusters()
+                                    .flat_map(ClusterState::workloads)
+                                    .map(|each| each.spans.spec.key.into()),
+                            )
+                        })
+                        .source_of(own),
+                ))
     }
 
     /// Whether the policy names some of the pool's nodes.
@@ -107,14 +124,6 @@ impl<'p> PolicyScope<'p> {
     }
 }
 
-/// A Node goes by the name of its group too.
-pub fn is_named(pool: &Pool, name: &str) -> bool {
-    let groups = pool
-        .labels
-        .iter()
-        .filter(|(key, _)| pool.is_node && keys::names_pools_of(key).is_some());
-    groups
-        .filter_map(|(_, label)| label.value.as_deref())
-        .chain([pool.name.as_str()])
-        .any(|own| words::matches_any(&[name], own))
+pub fn is_named(pool: &Pool, pattern: &str) -> bool {
+    pool.names().any(|own| words::matches_any(&[pattern], own))
 }

@@ -66,6 +66,7 @@ fn scope(reader: &Reader<'_>, spec: &Value) -> MutationScope {
     let filter = ObjectFilter {
         names: texts_at(spec, "match.name"),
         namespaces: texts_at(spec, "match.namespaces"),
+        asks_more: spec.text_at("match.scope") == Some("Cluster"),
         ..of_kinds("applyTo[].kinds")
     };
     let filter = filter_with_selectors(

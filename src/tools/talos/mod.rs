@@ -8,8 +8,9 @@ use crate::facts::pools::building::{
     add_label_strings, add_labels, add_taint_map, add_taint_strings, add_taints, inherit,
     make_control_plane, pool_of_one_node,
 };
+use crate::facts::pools::label_checks::refused_by_kubelet;
 use crate::facts::{Holds, Input, ObjectReader, Reader, ShapeReader};
-use crate::kube::{Pool, keys};
+use crate::kube::Pool;
 use crate::syntax::{Entry, Value};
 
 pub const TOOL: Tool = Tool::reading(&[INPUTS]);
@@ -112,7 +113,7 @@ fn refuse_own_changes(reader: &mut Reader<'_>, pool: &mut Pool, machine: &Value)
         .map(Value::entries)
         .unwrap_or_default()
         .iter()
-        .filter(|label| label.key.starts_with(keys::ROLE_PREFIX))
+        .filter(|label| refused_by_kubelet(&label.key, label.key_span).is_some())
     {
         let finding = Finding::new(
             Rule::INVALID_LABEL,

@@ -19,7 +19,18 @@ fn a_definition_shows_where_its_kind_takes_placement() {
     );
     with(cache("v1", SELECTOR))
         .run(&[])
-        .assert_prints("move it under `spec.scheduling`");
+        .assert_prints("write `nodeSelector` under `spec.scheduling`");
+    for wrong in [
+        "scheduling: {spec: {nodeSelector: {a: b}}}",
+        "scheduling: {nodeselector: {a: b}}",
+    ] {
+        assert!(
+            with(cache("v1", wrong))
+                .findings(&[])
+                .contains(&"misplaced-field a.yaml:4".to_owned()),
+            "{wrong}"
+        );
+    }
     for right in [
         cache("v2", SELECTOR),
         cache("v1", &format!("scheduling: {{{SELECTOR}}}")),

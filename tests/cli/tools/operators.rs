@@ -111,7 +111,8 @@ fn rook_gives_each_daemon_the_placement_named_all() {
             format!("all: {{{TEAM}, {foreign}}}, mon: {{{own}}}"),
             &["yes"],
         ),
-        (format!("osd: {{{own}}}"), &["no"]),
+        // The monitors have no placement, and so no toleration either.
+        (format!("osd: {{{own}}}"), &["no", "no"]),
     ] {
         let spec = format!("placement: {{{placement}}}");
         assert_eq!(
