@@ -18,11 +18,18 @@ impl FileId {
 }
 
 /// A range of bytes in a file's decoded text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
     pub file: FileId,
     pub start: u32,
     pub end: u32,
+}
+
+/// It shows no position, so that `--since` can tell by their printed form whether two facts say the same.
+impl std::fmt::Debug for Span {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Span")
+    }
 }
 
 impl Span {

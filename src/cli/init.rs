@@ -1,5 +1,7 @@
 //! `taintlint init`.
 
+use crate::deploy::LeavesOut;
+use crate::lint::Coverage;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -14,10 +16,12 @@ use crate::deploy::RunOptions;
 use crate::files::{Buffers, Globs, Workspace, git, paths};
 use crate::init::ProposedConfig;
 use crate::init::text::live_config_text;
-use crate::lint::Summary;
 use crate::project::Project;
 use crate::report;
 use crate::snapshot::{Kubectl, entry_points};
+
+/// With more, the config is tried only on the charts that it names one by one, and on those that deploy others.
+const MAX_TRIED_CHARTS: usize = 30;
 
 pub fn run(flags: &InitFlags, console: &Console) -> Result<Status, Stop> {
     let request = InputFlags::not_rendering().request(&[])?;
@@ -34,12 +38,21 @@ pub fn run(flags: &InitFlags, console: &Console) -> Result<Status, Stop> {
         return from_clusters(&flags.context, &request, console);
     }
     let written = load(&request)?;
+    let has_many_charts = written.setup.inputs.charts.len() > MAX_TRIED_CHARTS;
     let mut request = RunOptions {
         no_render: flags.no_render,
+        // Only with pools do the pods of a chart say which cluster it is for.
+        leaves_out: if has_many_charts && written.found_pools.is_empty() {
+            LeavesOut::Unnamed
+        } else {
+            LeavesOut::Nothing
+        },
         ..InputFlags::rendering().request(&[])?
     };
-    request.runner = request.runner.remembering();
     let mut config = ProposedConfig::of(&written, &load(&request)?);
+    if has_many_charts {
+        request.leaves_out = LeavesOut::Unnamed;
+    }
     let try_out = |text: &str| {
         let mut unsaved = Buffers::default();
         unsaved.insert(&request.working_folder.join(name), text.as_bytes().to_vec());
@@ -74,12 +87,16 @@ pub fn run(flags: &InitFlags, console: &Console) -> Result<Status, Stop> {
             )
         });
     }
-    let summary = Summary {
-        skipped: Vec::new(),
-        ..Summary::of(&project)
-    };
-    console.remark(|out| report::write_gaps(out, &summary, console.stderr));
-    console.remark(|out| report::write_coverage(out, &summary.coverage, console.stderr));
+    if project.left_out().next().is_some() {
+        console.remark(|out| {
+            writeln!(
+                out,
+                "`taintlint --coverage` shows how much this config has checked."
+            )
+        });
+        return Ok(Status::Clean);
+    }
+    console.remark(|out| report::write_coverage(out, &Coverage::of(&project), console.stderr));
     Ok(Status::Clean)
 }
 

@@ -1,5 +1,7 @@
 //! `taintlint [PATH...]`.
 
+use crate::project::Earlier;
+use crate::project::reach::load_reached;
 use std::path::PathBuf;
 
 use super::command::{Status, load};
@@ -11,7 +13,7 @@ use crate::base::words;
 use crate::config::FailOn;
 use crate::config::RuleChoice;
 use crate::deploy::RunOptions;
-use crate::files::{self, GitError};
+use crate::files::{self};
 use crate::lint::Base;
 use crate::lint::fix::{Fixed, Fixer};
 use crate::lint::{self, Baseline, BaselineError, Outcome};
@@ -22,7 +24,7 @@ use crate::rules;
 const DEFAULT_BASELINE: &str = ".taintlint-baseline.json";
 
 pub fn run(flags: &LintFlags, console: &Console) -> Result<Status, Stop> {
-    let project = load(&request(flags)?)?;
+    let (project, earlier) = load_states(flags)?;
     let config = &project.setup.config;
     let baseline = match &flags.baseline {
         Some(path) => Some(project.workspace.absolute(path)),
@@ -47,8 +49,8 @@ pub fn run(flags: &LintFlags, console: &Console) -> Result<Status, Stop> {
         fail_on,
         base: None,
     };
-    if let Some(revision) = &flags.since {
-        run.base = Some(run.merge_base(revision, &project)?);
+    if let Some((revision, earlier)) = flags.since.as_ref().zip(earlier) {
+        run.base = Some(run.merge_base(revision, earlier, &project));
     }
     if flags.write_baseline {
         return run.write_baseline(&project);
@@ -76,9 +78,32 @@ pub fn run(flags: &LintFlags, console: &Console) -> Result<Status, Stop> {
     Ok(status)
 }
 
+/// The project, and with `--since` what it was at the merge base.
+fn load_states(flags: &LintFlags) -> Result<(Project, Option<Earlier>), Stop> {
+    let request = request(flags)?;
+    let Some(revision) = &flags.since else {
+        return Ok((load(&request)?, None));
+    };
+    let load_both = |request: &RunOptions| -> Result<_, Stop> {
+        let project = load(request)?;
+        let earlier = project.earlier(|repository| repository.merge_base(revision))?;
+        Ok((project, earlier))
+    };
+    let needs_every_render =
+        flags.fix || flags.diff || flags.coverage || flags.write_baseline || request.no_render;
+    let (project, earlier) = if needs_every_render {
+        load_both(&request)?
+    } else {
+        load_reached(&request, load_both)?
+    };
+    Ok((project, Some(earlier)))
+}
+
 pub fn request(flags: &LintFlags) -> Result<RunOptions, Error> {
-    let mut request = RunOptions {
+    let request = RunOptions {
         strict: flags.strict,
+        // With `--since`, an overlay that no longer builds is news.
+        needs_only_findings: !flags.strict && !flags.coverage && flags.since.is_none(),
         parses_everything: flags.parse_everything,
         rule_choice: RuleChoice {
             select: flags.select.clone(),
@@ -97,9 +122,6 @@ pub fn request(flags: &LintFlags) -> Result<RunOptions, Error> {
     }
     if reads_standard_input && (flags.fix || flags.diff) {
         return Err(Error::FixOfStandardInput);
-    }
-    if flags.fix || flags.diff || flags.since.is_some() {
-        request.runner = request.runner.remembering();
     }
     Ok(request)
 }
@@ -126,8 +148,7 @@ impl LintRun<'_> {
         Ok(outcome)
     }
 
-    fn merge_base(&self, revision: &str, project: &Project) -> Result<Base, GitError> {
-        let earlier = project.earlier(|repository| repository.merge_base(revision))?;
+    fn merge_base(&self, revision: &str, earlier: Earlier, project: &Project) -> Base {
         let remark = |text: String| {
             self.console
                 .remark(|out| writeln!(out, "{}", report::escape_for_terminal(&text)))
@@ -158,14 +179,14 @@ impl LintRun<'_> {
                 "Git does not track {name}, so a change to it does not count. Commit it to have it compared."
             ));
         }
-        Ok(Base::new(revision, earlier, |before| {
+        Base::new(revision, earlier, |before| {
             let mut outcome = lint::lint(before);
             if let Some(path) = &self.baseline {
                 // The change may be the one that adds the baseline.
                 Baseline::apply(path, &mut outcome, &before.workspace).ok();
             }
             outcome.findings
-        }))
+        })
     }
 
     fn status(&self, outcome: &Outcome) -> Status {

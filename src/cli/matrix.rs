@@ -1,5 +1,6 @@
 //! `taintlint matrix`.
 
+use crate::lint::Summary;
 use std::io::Write;
 
 use super::command::{Status, load, remark_on_gaps};
@@ -26,14 +27,15 @@ pub fn run(flags: &MatrixFlags, console: &Console) -> Result<Status, Stop> {
     } else {
         (Vec::new(), query::grids(&project)?)
     };
+    let share = || report::share_checked(&Summary::of(&project));
     let write = |out: &mut dyn Write, style| match flags.format {
         MatrixFormat::Yaml => report::chart_map::write_yaml(out, &maps),
         MatrixFormat::Text if shows_map => report::chart_map::write_text(out, &maps, style),
         MatrixFormat::Json if shows_map => report::chart_map::write_json(out, &maps),
         MatrixFormat::Text => matrix::write_text(out, &grids, style),
         MatrixFormat::Json => matrix::write_json(out, &grids),
-        MatrixFormat::Markdown => matrix::write_markdown(out, &grids),
-        MatrixFormat::Html => matrix::write_html(out, &grids),
+        MatrixFormat::Markdown => matrix::write_markdown(out, &grids, &share()),
+        MatrixFormat::Html => matrix::write_html(out, &grids, &share()),
     };
     match &flags.output {
         Some(path) => save(path, |out| write(out, Style::default()))?,

@@ -1,5 +1,6 @@
 //! Finds and reads the config.
 
+use crate::config::render_patterns;
 use std::path::{Path, PathBuf};
 
 use super::policies::Policy;
@@ -104,7 +105,7 @@ impl Config {
                 ..Self::empty(file.folder())
             });
         };
-        let settings: Settings =
+        let mut settings: Settings =
             yaml_serde::from_str(&file.text).map_err(|error| ConfigError::Invalid {
                 place: error.location().map_or(file.name.clone(), |location| {
                     format!("{}:{}", file.name, location.line())
@@ -124,6 +125,16 @@ impl Config {
         validator
             .validate()
             .map_err(|(span, fault)| invalid(span, fault))?;
+        let mut renders = Vec::new();
+        for (render, entry) in settings.renders.iter().zip(tree.each("renders[]")) {
+            let expanded = render_patterns::expand(render, file.folder(), workspace);
+            if expanded.is_empty() {
+                let span = entry.get("chart").unwrap_or(entry).span;
+                return Err(invalid(span, Fault::NoSuchCharts(render.chart.clone())));
+            }
+            renders.extend(expanded);
+        }
+        settings.renders = renders;
         let ignore_spans = tree
             .each("ignore[]")
             .iter()

@@ -2,6 +2,7 @@
 
 mod load;
 pub mod policies;
+mod render_patterns;
 mod selection;
 mod settings;
 mod texts;

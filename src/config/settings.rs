@@ -94,14 +94,16 @@ pub struct IgnoreConfig {
     reason: Option<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct RenderConfig {
     /// What clusters and findings call this render.
     pub name: Option<String>,
-    /// The chart's folder.
+    /// The chart's folder. One that ends in `/*` stands for each chart there that has the values files.
     pub chart: String,
-    /// Values files, from the first to the last.
+    #[serde(skip)]
+    pub is_from_pattern: bool,
+    /// Values files, from the first to the last. A `*` stands for the same name as in `chart`.
     #[serde(default)]
     pub values: Texts,
     /// Each as for `helm --set`: `key=value`.

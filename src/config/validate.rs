@@ -1,5 +1,6 @@
 //! The checks of the config that its types cannot make.
 
+use crate::config::render_patterns::is_pattern;
 use std::path::Path;
 
 use foldhash::HashSet;
@@ -27,6 +28,8 @@ pub enum Fault {
     Missing(String),
     #[error("the path {} matches nothing, so what it was meant for would not be checked; {}", words::quoted(.0), .1.as_ref().map_or("correct it or remove it".to_owned(), |meant| format!("did you mean {meant}?")))]
     UnmatchedPath(String, Option<String>),
+    #[error("no chart in {0} has these values files; correct the paths or remove this render")]
+    NoSuchCharts(String),
     #[error("no render is named {}", words::quoted(.0))]
     UnknownRender(String),
     #[error("this policy names no pool; give it `only-on`, `never-on` or `on-all`")]
@@ -106,10 +109,23 @@ impl Validator<'_> {
             .texts(&["inventory", "clusters[].inventory"])
             .into_iter()
             .filter(|(_, path)| RemotePath::parse(path).is_none());
-        for (span, path) in inventories.chain(self.texts(&["renders[].values", "checkouts.*"])) {
+        for (span, path) in inventories.chain(self.texts(&["checkouts.*"])) {
             self.check_exists(span, path)?;
         }
-        for (span, chart) in self.texts(&["renders[].chart", "charts.*"]) {
+        for render in self.tree.each("renders[]") {
+            let Some((span, chart)) = render
+                .get("chart")
+                .and_then(|chart| Some((chart.span, chart.raw()?)))
+                .filter(|(_, chart)| !is_pattern(chart))
+            else {
+                continue;
+            };
+            for values in render.get("values").into_iter().flat_map(Value::spread) {
+                self.check_exists(values.span, values.raw().unwrap_or_default())?;
+            }
+            self.check_exists(span, &format!("{chart}/Chart.yaml"))?;
+        }
+        for (span, chart) in self.texts(&["charts.*"]) {
             self.check_exists(span, &format!("{chart}/Chart.yaml"))?;
         }
         Ok(())

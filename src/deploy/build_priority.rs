@@ -24,7 +24,11 @@ impl BuildPriority {
         };
         let resources = overlay.resources();
         // The patches and variables of a deployer are among the settings.
-        let mut can_matter = (inputs.settings.iter()).any(|text| may_add_placement(text, options));
+        let mut can_matter = inputs
+            .settings
+            .iter()
+            .chain([&inputs.variables])
+            .any(|text| may_add_placement(text, options));
         for path in &inputs.files {
             let Ok(file) = workspace.read(path) else {
                 return Self::First;

@@ -1,5 +1,6 @@
 //! Snapshots, golden files and test fixtures are often wrong on purpose, and are never applied.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::setup::Setup;
@@ -8,12 +9,7 @@ use crate::files::{Globs, Workspace, paths};
 
 /// Only what lies below a path that the user names counts, so to name a fixture is to have it checked in full.
 pub fn is_fixture(file: &Path, setup: &Setup, workspace: &Workspace) -> bool {
-    let given = setup
-        .inputs
-        .named
-        .iter()
-        .filter(|named| file.starts_with(named));
-    let Some(start) = given.max_by_key(|named| named.as_os_str().len()) else {
+    let Some(start) = setup.inputs.named_above(file).next() else {
         return false;
     };
     is_fixture_below(start, file, workspace)
@@ -24,23 +20,20 @@ pub fn is_fixture(file: &Path, setup: &Setup, workspace: &Workspace) -> bool {
 
 /// Whether it lies in a folder of examples, below what the user or the config names.
 pub fn is_example(file: &Path, setup: &Setup) -> bool {
+    let is_example_folder = |folder: &OsStr| Meaning::Example.is_of(&folder.to_string_lossy());
+    if !file.iter().any(is_example_folder) {
+        return false;
+    }
     let named = setup
         .inputs
-        .named
-        .iter()
-        .cloned()
+        .named_above(file)
+        .map(Path::to_owned)
         .chain(named_in_config(file, setup));
-    let start = named
-        .filter(|named| file.starts_with(named))
-        .max_by_key(|named| named.as_os_str().len());
+    let start = named.max_by_key(|named| named.as_os_str().len());
     let below = start
         .as_ref()
         .and_then(|start| file.parent()?.strip_prefix(start).ok());
-    below.is_some_and(|below| {
-        below
-            .iter()
-            .any(|folder| Meaning::Example.is_of(&folder.to_string_lossy()))
-    })
+    below.is_some_and(|below| below.iter().any(is_example_folder))
 }
 
 /// The paths above the file, and the file itself, that the config names.

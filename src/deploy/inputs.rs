@@ -20,6 +20,8 @@ pub struct Inputs {
     chart_folders: HashSet<OsString>,
     /// The paths as the user gave them, made absolute.
     pub named: Vec<PathBuf>,
+    /// The same, for a look-up. An earlier state names each file that a change has moved into the paths.
+    sorted_named: BTreeSet<PathBuf>,
     pub gaps: Vec<Gap>,
     /// Each link to a folder that is read under its own name, with that folder.
     pub folder_links: Vec<(PathBuf, PathBuf)>,
@@ -51,6 +53,7 @@ impl Inputs {
             if path == workspace.working_folder && workspace.exists(&path.join(".git")) {
                 inputs.whole_repository = Some(path.clone());
             }
+            inputs.sorted_named.insert(path.clone());
             inputs.named.push(path);
         }
         inputs
@@ -132,9 +135,10 @@ impl Inputs {
 
     /// Whether the user gave the folder, or a file in it, and not just a folder above.
     pub fn is_named(&self, folder: &Path) -> bool {
-        self.named
-            .iter()
-            .any(|path| path.starts_with(folder) && Some(path) != self.whole_repository.as_ref())
+        let from_folder = self.sorted_named.range(folder.to_owned()..);
+        from_folder
+            .take_while(|path| path.starts_with(folder))
+            .any(|path| Some(path) != self.whole_repository.as_ref())
     }
 
     pub fn has_file(&self, path: &Path) -> bool {
@@ -144,7 +148,13 @@ impl Inputs {
     }
 
     pub fn covers(&self, path: &Path) -> bool {
-        self.named.iter().any(|named| path.starts_with(named))
+        self.named_above(path).next().is_some()
+    }
+
+    /// The given paths that are this one or hold it, the nearest first.
+    pub fn named_above<'p>(&self, path: &'p Path) -> impl Iterator<Item = &'p Path> {
+        path.ancestors()
+            .filter(|above| self.sorted_named.contains(*above))
     }
 }
 

@@ -24,7 +24,7 @@ pub mod values_pods;
 pub use context::{DeployContext, Expansion, ObjectReference, Referents};
 pub use error::SetupError;
 pub use release::{ChartName, Release};
-pub use run_options::RunOptions;
+pub use run_options::{LeavesOut, RunOptions};
 pub use session::SessionCache;
 pub use setup::Setup;
 pub use source::{ChartUse, DeployEdge, DestinationRef, Source, SourceKind, UnrenderedRelease};

@@ -1,5 +1,7 @@
 //! What the command line asks to have read.
 
+use crate::render::RenderKey;
+use foldhash::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -23,6 +25,9 @@ pub struct RunOptions {
     pub rule_choice: RuleChoice,
     pub no_render: bool,
     pub strict: bool,
+    pub leaves_out: LeavesOut,
+    /// An overlay in which no rule can find anything need not be built.
+    pub needs_only_findings: bool,
     /// What the flags say about every chart.
     pub helm: HelmJob,
     pub runner: Runner,
@@ -30,6 +35,17 @@ pub struct RunOptions {
     /// It is for the files at a revision, where a path of today's config need not exist yet.
     pub is_earlier_state: bool,
     pub memory: Option<Arc<SessionCache>>,
+}
+
+/// The charts and overlays that a run does without. One that others depend on is always rendered.
+#[derive(Clone, Default)]
+pub enum LeavesOut {
+    #[default]
+    Nothing,
+    All,
+    /// Those that neither the command line nor the config names one by one.
+    Unnamed,
+    These(Arc<HashSet<RenderKey>>),
 }
 
 impl RunOptions {

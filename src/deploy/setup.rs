@@ -135,7 +135,10 @@ impl Setup {
 
     /// A path that the user names is never excluded.
     pub fn is_excluded(&self, path: &Path) -> bool {
-        let is_wanted = |named: &PathBuf| path.starts_with(named) && self.excludes.matches(named);
-        self.excludes.matches(path) && !self.inputs.named.iter().any(is_wanted)
+        self.excludes.matches(path)
+            && !self
+                .inputs
+                .named_above(path)
+                .any(|named| self.excludes.matches(named))
     }
 }

@@ -126,7 +126,11 @@ pub fn may_hold_pools_or_name_folders(text: &str, options: &ReadOptions) -> bool
     };
     named_kinds(text).any(is_such)
         || text.contains("/kind")
-        || may_hold_commands(text)
+        || (text.contains("kubectl")
+            && text.contains("node")
+            && ["taint", "label", "patch"]
+                .iter()
+                .any(|verb| text.contains(verb)))
         || options.readers.may_make_pools_in_script(text)
 }
 

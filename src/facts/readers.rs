@@ -86,7 +86,11 @@ impl Readers {
             .flat_map(|reader| reader.kinds)
             .copied();
         let is_near = |known: &&str| {
+            // One slip leaves either end as it is, and this runs on every object.
+            let ends = |text: &str| (text.bytes().next(), text.bytes().next_back());
+            let ((first, last), (own_first, own_last)) = (ends(known), ends(kind));
             known.len().abs_diff(kind.len()) <= 1
+                && (first == own_first || last == own_last || known.eq_ignore_ascii_case(kind))
                 && (known.eq_ignore_ascii_case(kind) || strsim::osa_distance(known, kind) == 1)
         };
         kinds

@@ -12,7 +12,7 @@ pub enum Usage {
 }
 
 /// The namespace that a deployer gives the objects of a file.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum TargetNamespace {
     #[default]
     None,

@@ -1,5 +1,7 @@
 //! Gives each described cluster a name, a home and the words that tell it from the others.
 
+use foldhash::HashMap;
+use foldhash::HashSet;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +17,20 @@ use crate::project::route::names::{
 };
 
 pub fn clusters_of(described: &[Described], project: &Project) -> Vec<ProposedCluster> {
-    let marks_of = |own| marks_of(own, is_picked(own, described));
+    let picked: HashSet<*const Described> = described
+        .iter()
+        .filter(|own| is_picked(own, described))
+        .map(std::ptr::from_ref)
+        .collect();
+    let is_picked = |own: &Described| picked.contains(&std::ptr::from_ref(own));
+    let mut by_name: HashMap<&str, Vec<&Described>> = HashMap::default();
+    for own in described {
+        by_name
+            .entry(usual_name(own, is_picked(own)))
+            .or_default()
+            .push(own);
+    }
+    let marks_of = |own| marks_of(own, is_picked(own));
     let all_words = described
         .iter()
         .map(|own| marks_of(own).into_iter().flatten().collect::<Words>());
@@ -32,7 +47,7 @@ pub fn clusters_of(described: &[Described], project: &Project) -> Vec<ProposedCl
             words,
         });
         clusters.push(ProposedCluster {
-            name: distinct_name(own, &others, described),
+            name: distinct_name(own, is_picked(own), &others, &by_name),
             inventory: own.inventory(),
             root: own.variables.first().map(|_| own.first_file().to_owned()),
             names: ClusterNames {
@@ -107,14 +122,18 @@ fn home_of<'a>(own: &'a Described, others: &[&Described], project: &Project) -> 
 }
 
 /// Its usual name, with the folders that set it apart from those which have the same.
-fn distinct_name(own: &Described, others: &[&Described], all: &[Described]) -> String {
-    let is_picked = |described: &Described| is_picked(described, all);
-    let name = usual_name(own, is_picked(own));
-    let namesakes = others
+fn distinct_name(
+    own: &Described,
+    is_picked: bool,
+    others: &[&Described],
+    by_usual_name: &HashMap<&str, Vec<&Described>>,
+) -> String {
+    let name = usual_name(own, is_picked);
+    let namesakes = by_usual_name[name]
         .iter()
-        .filter(|other| usual_name(other, is_picked(other)) == name);
+        .filter(|other| !std::ptr::eq(**other, own));
     let namesakes: Vec<&str> = namesakes.map(|other| other.first_file()).collect();
-    if is_picked(own) {
+    if is_picked {
         // The key of `eks[prod]` picks it as well.
         let key = name
             .strip_suffix(']')

@@ -1,5 +1,6 @@
 //! Joins the sources of pools with the entry points and the folders that go to the same cluster.
 
+use foldhash::HashSet;
 use std::collections::BTreeSet;
 
 use super::additions::{add_pools, homes_of_added_pools};
@@ -67,12 +68,16 @@ impl Clusters {
 
     /// Adds the clusters that only a path names.
     fn add_named(&mut self, paths: &[&str]) {
+        let sources = self.all.iter().flat_map(|cluster| &cluster.inventory);
+        let described: HashSet<String> = sources
+            .filter_map(|source| cluster_name_in(source))
+            .map(str::to_owned)
+            .collect();
         for path in paths {
             let Some(name) = cluster_name_in(path) else {
                 continue;
             };
-            let mut sources = self.all.iter().flat_map(|cluster| &cluster.inventory);
-            let is_known = sources.any(|source| cluster_name_in(source) == Some(name))
+            let is_known = described.contains(name)
                 || !self.most_alike(path).is_empty()
                 || self.home_of(path).is_some();
             if !is_known {

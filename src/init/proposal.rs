@@ -6,7 +6,9 @@ use super::doubts::{has_unread_stacks, unplaced_workload};
 use super::renders::{ProposedRender, RenderObstacle, renders_of};
 use super::sources::Sources;
 use super::text;
+use crate::init::renders::with_patterns;
 use crate::project::{ClusterKey, ClusterState, Evidence, Project};
+use foldhash::HashMap;
 
 pub struct ProposedConfig {
     /// `None` where each folder has its `cluster-taints.yaml` already.
@@ -18,7 +20,7 @@ pub struct ProposedConfig {
 impl ProposedConfig {
     /// An inventory names files as they are `written`, but only renders show all that goes to a cluster.
     pub fn of(written: &Project, project: &Project) -> Self {
-        let mut renders = renders_of(project);
+        let mut renders = with_patterns(renders_of(project));
         let values: Vec<&str> = renders
             .iter()
             .map(|render| render.values.as_str())
@@ -78,7 +80,7 @@ impl ProposedConfig {
 
     /// Takes back what would be an error only because the config is a guess. `trial` was loaded with it.
     pub fn revise(&mut self, trial: &Project) {
-        for (source, _) in trial.failed_renders() {
+        for (source, _) in trial.failed_renders().filter(|(source, _)| source.is_named) {
             let name = source.chart().and_then(|chart| chart.job.name.as_ref());
             for render in self
                 .renders
@@ -88,6 +90,20 @@ impl ProposedConfig {
                 render.obstacle = Some(RenderObstacle::Fails);
             }
         }
+        // A chart of Applications, once it has its own values, may turn out to deploy most charts of a pattern.
+        let config = &trial.setup.config;
+        let mut balance: HashMap<&str, i64> = HashMap::default();
+        for render in &config.settings.renders {
+            let is_deployed = config
+                .paths(&render.values.0)
+                .iter()
+                .all(|values| trial.is_deployed(values));
+            *balance
+                .entry(render.name.as_deref().unwrap_or_default())
+                .or_default() += if is_deployed { 1 } else { -1 };
+        }
+        let is_deployed = |name: &str| balance.get(name).is_some_and(|balance| *balance > 0);
+        self.renders.retain(|render| !is_deployed(&render.name));
         let configured = &trial.setup.config.settings.clusters;
         for destination in &trial.destinations {
             let name = match destination.key {

@@ -1,13 +1,20 @@
 //! One render for each `values-NAME.yaml` beside a chart, unless a release uses it.
 
+use crate::deploy::fixtures;
+use crate::project::route::names::environment_of_values;
+use foldhash::HashSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::base::path_names::{self, Meaning};
 use crate::files::paths;
 use crate::project::Project;
 use crate::project::route::names;
 use crate::syntax::{Region, yaml};
 
+/// Fewer charts with the same values file are clearer one by one.
+const LEAST_IN_PATTERN: usize = 3;
+
+#[derive(Clone)]
 pub struct ProposedRender {
     pub name: String,
     pub chart: String,
@@ -16,6 +23,7 @@ pub struct ProposedRender {
     pub obstacle: Option<RenderObstacle>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub enum RenderObstacle {
     /// A render that the config names must work.
     Fails,
@@ -26,22 +34,24 @@ pub enum RenderObstacle {
 pub fn renders_of(project: &Project) -> Vec<ProposedRender> {
     let inputs = &project.setup.inputs;
     let mut renders: Vec<ProposedRender> = Vec::new();
+    let mut names = HashSet::default();
     for file in &inputs.files {
         let chart = file
             .parent()
             .filter(|folder| inputs.charts.contains(*folder));
-        let (Some(chart), Some(environment)) = (chart, environment_of(file)) else {
+        let (Some(chart), Some(environment)) = (chart, environment_of_values(file)) else {
             continue;
         };
         // Beside a chart that is released, other values are samples unless they are named after an environment.
         let is_sample = project.is_deployed(&chart.join("Chart.yaml"))
             && names::environment_of(&names::words_of(environment)).is_none();
-        if project.is_deployed(file) || is_sample || is_schema(file, project) {
+        let is_fixture = fixtures::is_fixture(file, &project.setup, &project.workspace);
+        if project.is_deployed(file) || is_sample || is_fixture || is_schema(file, project) {
             continue;
         }
         let values = project.workspace.name_of(file);
         let name = format!("{}-{environment}", paths::file_name(chart));
-        let is_taken = renders.iter().any(|other| other.name == name);
+        let is_taken = !names.insert(name.clone());
         renders.push(ProposedRender {
             name: if is_taken { values.clone() } else { name },
             chart: project.workspace.name_of(chart),
@@ -52,19 +62,36 @@ pub fn renders_of(project: &Project) -> Vec<ProposedRender> {
     renders
 }
 
-fn environment_of(values: &Path) -> Option<&str> {
-    let rest = paths::file_name(values)
-        .strip_prefix("values")?
-        .strip_prefix(['-', '.', '_'])?;
-    let name = rest.strip_suffix(".yaml").or(rest.strip_suffix(".yml"))?;
-    let others = [
-        Meaning::Supplement,
-        Meaning::Example,
-        Meaning::Template,
-        Meaning::Ci,
-        Meaning::Test,
-    ];
-    (!path_names::has_word(name, &others)).then_some(name)
+/// Makes one render of those that a pattern such as `apps/*` stands for.
+pub fn with_patterns(renders: Vec<ProposedRender>) -> Vec<ProposedRender> {
+    let mut groups: BTreeMap<(String, String), Vec<ProposedRender>> = BTreeMap::new();
+    let mut names: HashSet<String> = renders.iter().map(|render| render.name.clone()).collect();
+    for render in renders {
+        let folder = &render.chart[..render.chart.rfind('/').map_or(0, |slash| slash + 1)];
+        let key = (
+            format!("{folder}*"),
+            names::last_part(&render.values).to_owned(),
+        );
+        groups.entry(key).or_default().push(render);
+    }
+    let mut joined = Vec::new();
+    for ((chart, file), group) in groups {
+        if group.len() < LEAST_IN_PATTERN {
+            joined.extend(group);
+            continue;
+        }
+        let values = format!("{chart}/{file}");
+        let name =
+            environment_of_values(file.as_ref()).filter(|name| names.insert((*name).to_owned()));
+        joined.push(ProposedRender {
+            name: name.unwrap_or(&values).to_owned(),
+            chart,
+            values,
+            obstacle: None,
+        });
+    }
+    joined.sort_by(|one, other| one.values.cmp(&other.values));
+    joined
 }
 
 fn is_schema(path: &Path, project: &Project) -> bool {

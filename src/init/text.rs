@@ -153,7 +153,7 @@ fn render_entry(render: &ProposedRender) -> String {
         list([&render.values]),
     );
     let cause = match render.obstacle {
-        None => return format!("  - name: {name}\n    chart: {chart}\n    values: {values}\n"),
+        None => return format!("  - {{name: {name}, chart: {chart}, values: {values}}}\n"),
         Some(RenderObstacle::Fails) => "It cannot be rendered as it is.",
         Some(RenderObstacle::NoCluster) => "Name it under `renders` of its cluster.",
     };

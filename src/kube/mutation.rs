@@ -35,6 +35,8 @@ pub struct MutationScope {
     pub excluded: Vec<Vec<ObjectFilter>>,
     /// It has a condition that the files do not settle.
     pub is_conditional: bool,
+    /// A condition keeps it from the pods of DaemonSets.
+    pub spares_daemon_sets: bool,
 }
 
 /// An empty list allows any. A name may start or end with `*`.
@@ -50,6 +52,9 @@ pub struct ObjectFilter {
 
 impl MutationScope {
     pub fn matches(&self, workload: &Workload) -> Fit {
+        if self.spares_daemon_sets && workload.is_daemon {
+            return Fit::No;
+        }
         let any = |groups: &[Vec<ObjectFilter>]| {
             Fit::any(
                 groups

@@ -50,6 +50,10 @@ static TABLE: LazyLock<SpellingTable> = LazyLock::new(|| {
 });
 
 fn folded(key: &str) -> crate::base::Str {
+    // Most keys need no folding, and this runs on every key of every unknown object.
+    if key.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return key.into();
+    }
     words::folded(key).collect()
 }
 

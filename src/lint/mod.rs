@@ -17,5 +17,5 @@ pub use coverage::{Coverage, CoverageGap};
 pub use outcome::{Outcome, Summary};
 pub use run::{lint, lint_change};
 pub use shared_causes::gather;
-pub use since::{Base, Since};
+pub use since::{Base, Since, UnjudgedLine};
 pub use suppression::comment_for;

@@ -1,5 +1,6 @@
 //! What a lint gives to a report.
 
+use crate::kube::Basis;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
@@ -19,6 +20,7 @@ pub struct Summary {
     pub files: usize,
     pub workloads: usize,
     pub pools: usize,
+    pub checked: Checked,
     pub skipped: Vec<Gap>,
     /// Workloads that had no pool to be judged against.
     pub unjudged: usize,
@@ -39,6 +41,27 @@ pub struct Summary {
     pub coverage: Vec<Coverage>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<Since>,
+}
+
+/// How much was compared with node pools.
+#[derive(Clone, Default, Serialize)]
+pub struct Checked {
+    pub workloads: Share,
+    /// The Helm releases whose charts were not rendered. Those that were count by their workloads.
+    pub releases: Share,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Share {
+    pub checked: usize,
+    pub total: usize,
+}
+
+impl Share {
+    fn add(&mut self, count: usize, is_checked: bool) {
+        self.total += count;
+        self.checked += if is_checked { count } else { 0 };
+    }
 }
 
 /// How much an inventory shows of its cluster.
@@ -89,18 +112,47 @@ impl Summary {
                 .take(1)
                 .flat_map(|state| &state.contents.deliveries)
             {
-                let (_, best) = sources
+                let (_, best, is_declared) = sources
                     .entry(std::sync::Arc::as_ptr(source))
-                    .or_insert((source, extent));
+                    .or_insert((source, extent, false));
+                *is_declared |= destination
+                    .clusters
+                    .iter()
+                    .any(|state| state.inventory.is_declared);
                 *best = extent.max(*best);
             }
         }
-        for (source, extent) in sources.into_values() {
+        for coverage in &summary.coverage {
+            summary
+                .checked
+                .releases
+                .add(coverage.unjudged_releases, false);
+            for gap in coverage
+                .gaps
+                .iter()
+                .filter(|gap| gap.first.reason.is_about_release())
+            {
+                summary.checked.releases.add(gap.count, gap.is_assumed());
+            }
+        }
+        for (source, extent, is_declared) in sources.into_values() {
             let whole = source
                 .all::<Workload>()
                 .filter(|workload| workload.role == Completeness::Whole)
                 .count();
             summary.workloads += whole;
+            let is_counted = |workload: &&Workload| {
+                let is_of_release = matches!(
+                    workload.basis,
+                    Basis::Release | Basis::KnownChart { .. } | Basis::Resident
+                );
+                !is_of_release && (workload.role == Completeness::Whole || workload.is_assumed())
+            };
+            for workload in source.all::<Workload>().filter(is_counted) {
+                let is_judged = extent > Some(InventoryExtent::Nothing)
+                    && (workload.basis != Basis::Data || is_declared);
+                summary.checked.workloads.add(1, is_judged);
+            }
             summary.fragments += source.all::<Workload>().count() - whole;
             match extent {
                 None | Some(InventoryExtent::Nothing) => summary.unjudged += whole,

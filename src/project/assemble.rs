@@ -1,5 +1,6 @@
 //! Sorts the live facts into destinations, once the pools among the linted files are known.
 
+use crate::project::graph::Output;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::mem;
@@ -209,6 +210,9 @@ impl Assembler<'_, '_> {
             }
         }
         all.retain(Routed::bears_on_others);
+        let leaves_out_renders = live
+            .applied()
+            .any(|(_, entry)| matches!(entry.output, Output::LeftOut(_)));
 
         let mut destinations = Vec::new();
         for (key, mut contents) in by_cluster {
@@ -225,7 +229,7 @@ impl Assembler<'_, '_> {
                 );
                 routed.share_with(&key, &mut contents);
             }
-            contents.is_partial_run = !self.covers_all_of(&key);
+            contents.is_partial_run = leaves_out_renders || !self.covers_all_of(&key);
             add_referenced_pods(&mut contents);
             add_residents(&mut contents, &releases);
             let inventories = match (self.declarations.declared.get_mut(&key), &key) {

@@ -4,6 +4,8 @@
 //! and a chart gets its defaults only if no release has used it. So discovery asks again each time that it runs dry.
 //! Most overlays wait until the deployers have been followed, so that one which is deployed is not built twice.
 
+use crate::facts::prefilter::may_hold_placement;
+use crate::project::route::names::environment_of_values;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,6 +25,8 @@ use crate::render::OVERLAY_FINDERS;
 use crate::render::helm::{HelmJob, is_library_chart};
 use crate::tools::terraform::roots::Terraform;
 use crate::tools::terraform::terragrunt::UNIT_FILE;
+
+const MAX_VALUES_TRIED: usize = 2;
 
 /// What has not been given out yet.
 enum Remaining {
@@ -226,7 +230,7 @@ impl<'a> ByPath<'a> {
             return;
         };
         let role = match overlay.output {
-            Output::Rendered(_) => FileRole::Built,
+            Output::Rendered(_) | Output::LeftOut(_) => FileRole::Built,
             _ if renderer.changes_resources() => FileRole::Fragment,
             _ => FileRole::Resource,
         };
@@ -287,7 +291,7 @@ impl<'a> ByPath<'a> {
             return Vec::new();
         }
         let mut sources = Vec::new();
-        let mut used: Vec<PathBuf> = Vec::new();
+        let mut used: HashSet<PathBuf> = HashSet::default();
         if !request.has_values() {
             used.extend(
                 graph
@@ -295,14 +299,12 @@ impl<'a> ByPath<'a> {
                     .filter_map(|(_, entry)| entry.source.chart())
                     .map(|chart| chart.job.chart.clone()),
             );
-            for job in config
-                .settings
-                .renders
-                .iter()
-                .filter_map(|render| self.configured_job(render))
-            {
-                used.push(job.chart.clone());
-                sources.push(self.deploy_chart(job, true));
+            for render in &config.settings.renders {
+                if let Some(job) = self.configured_job(render) {
+                    used.insert(job.chart.clone());
+                    // A pattern finds its charts as the walk does, and so one that fails is no error.
+                    sources.push(self.deploy_chart(job, !render.is_from_pattern));
+                }
             }
         }
         for chart in &inputs.charts {
@@ -311,14 +313,46 @@ impl<'a> ByPath<'a> {
                     chart: chart.clone(),
                     ..request.helm.clone()
                 };
-                sources.push(self.deploy_chart(
-                    job,
-                    inputs.is_named(chart)
-                        || (request.has_values() && inputs.named.contains(chart)),
-                ));
+                let is_named = inputs.is_named(chart)
+                    || (request.has_values() && inputs.named.contains(chart));
+                sources.push(Source {
+                    fallback: self.with_values_beside(&job),
+                    ..self.deploy_chart(job, is_named)
+                });
             }
         }
         sources
+    }
+
+    /// A chart that cannot be rendered with its defaults often can with the values of an environment.
+    fn with_values_beside(&self, job: &HelmJob) -> Vec<Source> {
+        let mut files = self.workspace.list(&job.chart);
+        files.retain(|file| {
+            !self.setup.request.has_values()
+                && self.setup.inputs.has_file(file)
+                && environment_of_values(file).is_some()
+        });
+        files.sort_by_cached_key(|file| {
+            !self
+                .workspace
+                .read(file)
+                .is_ok_and(|file| may_hold_placement(&file.text))
+        });
+        let with_values = |file: PathBuf| {
+            let job = HelmJob {
+                value_files: vec![file],
+                ..job.clone()
+            };
+            Source {
+                is_remainder: true,
+                ..self.deploy_chart(job, false)
+            }
+        };
+        files
+            .into_iter()
+            .take(MAX_VALUES_TRIED)
+            .map(with_values)
+            .collect()
     }
 
     fn deploy_chart(&self, job: HelmJob, is_named: bool) -> Source {
@@ -347,7 +381,7 @@ impl<'a> ByPath<'a> {
         let chart = config.path(&render.chart);
         let value_files = config.paths(&render.values.0);
         let has_chart = inputs.charts.contains(&chart) || inputs.covers(&chart);
-        if !has_chart && !value_files.iter().any(|path| inputs.files.contains(path)) {
+        if !has_chart && !value_files.iter().any(|path| inputs.has_file(path)) {
             return None;
         }
         let flags = &request.helm;

@@ -35,7 +35,7 @@ impl Change<'_> {
             if !old.is_on_disk(path)
                 && let (Ok(before), Ok(after)) = (old.read(path), new.read(path))
             {
-                let hunks = hunks(&before, &after);
+                let hunks = hunks(&before.text, &after.text);
                 files.push(ChangedFile {
                     before,
                     after,
@@ -54,7 +54,9 @@ impl Change<'_> {
             return span;
         };
         let line = line_index(&new, span.start);
-        let changed = hunks(&old, &new).into_iter().flat_map(|hunk| hunk.after);
+        let changed = hunks(&old.text, &new.text)
+            .into_iter()
+            .flat_map(|hunk| hunk.after);
         match changed.min_by_key(|changed_line| (changed_line.abs_diff(line), *changed_line < line))
         {
             Some(near) if (1..=NEAR_LINES).contains(&near.abs_diff(line)) => line_at(&new, near),
@@ -75,7 +77,7 @@ impl Change<'_> {
             return self.after.workspace.span_of_path(&old.path);
         };
         let line = line_index(&old, span.start);
-        let hunks = hunks(&old, &new);
+        let hunks = hunks(&old.text, &new.text);
         let Some(hunk) = hunks
             .iter()
             .find(|hunk| hunk.before.end > line)
@@ -95,9 +97,9 @@ fn source_of(span: Span, project: &Project) -> Span {
     SourceMap::new(project, [span.into()]).source_of(span)
 }
 
-fn hunks(old: &SourceFile, new: &SourceFile) -> Vec<Hunk> {
+pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
     // Git may keep a file with other line ends than the checkout has.
-    let [old, new] = [old, new].map(|file| file.text.replace("\r\n", "\n"));
+    let [old, new] = [old, new].map(|text| text.replace("\r\n", "\n"));
     let input = InternedInput::new(old.as_str(), new.as_str());
     let mut diff = Diff::compute(Algorithm::Myers, &input);
     diff.postprocess_lines(&input);

@@ -2,7 +2,11 @@
 //!
 //! Everything is first read where its own path says. Deployers come out of renders too, so this is a work list.
 
+use super::silent_overlays;
+use crate::deploy::LeavesOut;
+use crate::project::left_out::LeftOut;
 use std::mem;
+use std::path::Path;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -54,6 +58,7 @@ struct Discovery<'a> {
     graph: Graph,
     referents: ReferentIndex<'a>,
     followed: HashMap<DeployerKey, DeployerId>,
+    skips_silent_overlays: bool,
     reader: &'a SourceReader<'a>,
     router: &'a Router<'a>,
     setup: &'a Setup,
@@ -71,6 +76,7 @@ pub fn discover(
         graph: Graph::default(),
         referents: ReferentIndex::new(router, &setup.inputs, workspace),
         followed: HashMap::default(),
+        skips_silent_overlays: false,
         reader,
         router,
         setup,
@@ -85,6 +91,8 @@ pub fn discover(
         };
         holders.extend(discovery.read(sources.into_iter().map(queue).collect()));
         if by_path.has_given_files() {
+            discovery.skips_silent_overlays =
+                silent_overlays::can_stay_unbuilt(&discovery.graph, setup, workspace);
             discovery.follow_roots(mem::take(&mut holders));
         }
     }
@@ -93,7 +101,13 @@ pub fn discover(
 
 impl Discovery<'_> {
     /// Reads in parallel, and returns the sources that hold deployers.
-    fn read(&mut self, queue: Vec<Queued>) -> Vec<SourceId> {
+    fn read(&mut self, mut queue: Vec<Queued>) -> Vec<SourceId> {
+        if self.skips_silent_overlays {
+            queue = queue
+                .into_iter()
+                .flat_map(|queued| self.unbuilt_if_silent(queued))
+                .collect();
+        }
         let renders = queue
             .iter()
             .filter(|queued| queued.source.renderer().is_some())
@@ -106,7 +120,10 @@ impl Discovery<'_> {
                     }| {
             let fallback = mem::take(&mut source.fallback);
             let source = Arc::new(source);
-            let (facts, output) = self.reader.read(&source);
+            let (facts, output) = match self.left_out(&source, &route) {
+                Some(render) => (Arc::default(), Output::LeftOut(Box::new(render))),
+                None => self.reader.read(&source),
+            };
             if !matches!(output, Output::None) {
                 progress.advance();
             } else if facts.is_empty() && deployer.is_none() {
@@ -139,7 +156,11 @@ impl Discovery<'_> {
                 entry.source.title(self.workspace),
                 self.router.describe(&entry.route, self.workspace)
             );
-            if matches!(entry.output, Output::Failed(_)) {
+            // The values that lie beside a chart may be those of another cluster than the one that its path leads to.
+            let may_be_for_other_cluster = entry.source.is_chart_with_defaults()
+                && entry.deployer.is_none()
+                && entry.route.is_declared();
+            if matches!(entry.output, Output::Failed(_)) && !may_be_for_other_cluster {
                 fallbacks.extend(fallback.into_iter().map(|source| Queued {
                     source,
                     route: entry.route.clone(),
@@ -154,6 +175,57 @@ impl Discovery<'_> {
             holders.extend(self.read(fallbacks));
         }
         holders
+    }
+
+    fn unbuilt_if_silent(&self, queued: Queued) -> Vec<Queued> {
+        let Queued {
+            source,
+            route,
+            deployer,
+        } = &queued;
+        let files =
+            silent_overlays::files_in_place_of(source, &self.referents, self.setup, self.workspace);
+        match files.filter(|_| !route.is_declared()) {
+            // The files of an overlay that nothing deploys are read by their own paths.
+            Some(_) if deployer.is_none() => Vec::new(),
+            Some(files) => files
+                .into_iter()
+                .map(|source| Queued {
+                    source,
+                    route: route.clone(),
+                    deployer: *deployer,
+                })
+                .collect(),
+            None => vec![queued],
+        }
+    }
+
+    fn left_out(&self, source: &Source, route: &Route) -> Option<LeftOut> {
+        let leaves_out = &self.setup.request.leaves_out;
+        let is_for_other_cluster = self.router.is_left_out(route);
+        if source.renderer().is_none()
+            || (matches!(leaves_out, LeavesOut::Nothing) && !is_for_other_cluster)
+        {
+            return None;
+        }
+        let is_referred_to = |path: &Path| {
+            self.workspace
+                .read(path)
+                .is_ok_and(|file| self.referents.is_referred_to(&file))
+        };
+        let destination = self.router.describe(route, self.workspace);
+        let render = LeftOut::of(
+            source,
+            destination,
+            &is_referred_to,
+            self.setup,
+            self.workspace,
+        )?;
+        match leaves_out {
+            LeavesOut::These(ids) if !is_for_other_cluster && !ids.contains(&render.id) => None,
+            LeavesOut::Unnamed if source.is_named => None,
+            _ => Some(render),
+        }
     }
 
     /// The outermost first, since a source that turns out to be deployed need not be followed from its own path.

@@ -1,5 +1,6 @@
 //! The project as it was at a revision.
 
+use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -130,8 +131,9 @@ impl Project {
         request.helm.value_files = all_earlier(&request.helm.value_files);
         request.config = request.config.as_ref().and_then(earlier);
         let inputs = &self.setup.inputs;
+        let given: HashSet<PathBuf> = request.paths.iter().cloned().collect();
         for (old, new) in renames {
-            if !inputs.covers(old) && inputs.has_file(new) && !request.paths.contains(old) {
+            if !inputs.covers(old) && inputs.has_file(new) && !given.contains(old) {
                 request.paths.push(old.clone());
             }
         }

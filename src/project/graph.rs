@@ -1,5 +1,6 @@
 //! The sources of a run, and which deployer led to which. It only grows: `live` picks what counts.
 
+use crate::project::left_out::LeftOut;
 use std::iter;
 use std::ops::Index;
 use std::path::{Path, PathBuf};
@@ -37,6 +38,7 @@ pub enum Output {
     None,
     Rendered(Arc<Render>),
     Failed(Arc<Failure>),
+    LeftOut(Box<LeftOut>),
 }
 
 pub struct Render {

@@ -129,6 +129,16 @@ impl Live {
         }
     }
 
+    /// For the sources of the clusters that `--cluster` leaves out.
+    pub fn keep_only_pools_of(&mut self, is_left_out: impl Fn(&SourceEntry) -> bool) {
+        self.sources.retain_mut(|(id, share)| {
+            if !is_left_out(&self.graph[*id]) {
+                return true;
+            }
+            std::mem::replace(share, Share::OnlyPools) != Share::AllButPools
+        });
+    }
+
     /// The sources that are applied as they were read, and not only kept for their pools.
     pub fn applied(&self) -> impl Iterator<Item = (SourceId, &SourceEntry)> {
         let applied = self

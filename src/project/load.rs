@@ -139,7 +139,9 @@ fn read(
 ) -> Result<(Live, FileRoles), LoadError> {
     let mut by_path = ByPath::new(setup, &declarations.consumed, workspace)?;
     let graph = discover(&mut by_path, router, setup, workspace);
-    Ok((Live::of(graph), by_path.roles))
+    let mut live = Live::of(graph);
+    live.keep_only_pools_of(|entry| router.is_left_out(&entry.route));
+    Ok((live, by_path.roles))
 }
 
 /// The whole repository, where an overlay or Flux outside the run's paths may change the declared pools.

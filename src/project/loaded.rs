@@ -1,5 +1,6 @@
 //! Everything that a run has read.
 
+use crate::project::left_out::LeftOut;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -52,6 +53,15 @@ impl Project {
             .applied()
             .filter_map(|(_, entry)| match &entry.output {
                 Output::Rendered(render) => Some(&**render),
+                _ => None,
+            })
+    }
+
+    pub fn left_out(&self) -> impl Iterator<Item = &LeftOut> {
+        self.live
+            .applied()
+            .filter_map(|(_, entry)| match &entry.output {
+                Output::LeftOut(render) => Some(&**render),
                 _ => None,
             })
     }
@@ -154,6 +164,6 @@ impl Project {
 
     /// Whether some chart, overlay or release was not rendered.
     pub fn lacks_renders(&self) -> bool {
-        self.gaps.iter().any(|gap| gap.reason.hides_render())
+        self.gaps.iter().any(|gap| gap.reason.hides_render()) || self.left_out().next().is_some()
     }
 }

@@ -46,7 +46,7 @@ pub struct ReferentIndex<'a> {
     built: Candidates,
     indexed_sources: usize,
     written: OnceLock<Candidates>,
-    referred_names: OnceLock<HashSet<String>>,
+    referred_names: OnceLock<[HashSet<String>; 2]>,
     router: &'a Router<'a>,
     inputs: &'a Inputs,
     workspace: &'a Workspace,
@@ -232,14 +232,35 @@ impl<'a> ReferentIndex<'a> {
         })
     }
 
-    fn referred_names(&self) -> &HashSet<String> {
-        self.referred_names.get_or_init(|| {
-            let files =
-                self.manifests_if(|text| REFERRING_FIELDS.iter().any(|field| text.contains(field)));
-            files
-                .flat_map(|file| names_under(&file.text, &REFERRING_FIELDS))
-                .collect()
-        })
+    /// Whether the file may make a ConfigMap that a deployer takes values or variables from.
+    pub fn is_referred_to(&self, file: &SourceFile) -> bool {
+        (0..REFERRING_FIELDS.len()).any(|field| self.is_named_under(field, file))
+    }
+
+    pub fn is_source_of_variables(&self, file: &SourceFile) -> bool {
+        self.is_named_under(0, file)
+    }
+
+    /// `field` is a position among `REFERRING_FIELDS`.
+    fn is_named_under(&self, field: usize, file: &SourceFile) -> bool {
+        if !file.text.contains("ConfigMap") && !file.text.contains("configMapGenerator") {
+            return false;
+        }
+        let referred = &self.referred_names.get_or_init(|| {
+            let files: Vec<_> = self
+                .manifests_if(|text| REFERRING_FIELDS.iter().any(|field| text.contains(field)))
+                .collect();
+            REFERRING_FIELDS.map(|field| {
+                files
+                    .iter()
+                    .flat_map(|file| names_under(&file.text, &[field]))
+                    .collect()
+            })
+        })[field];
+        !referred.is_empty()
+            && names_under(&file.text, &["metadata", "configMapGenerator"])
+                .iter()
+                .any(|name| referred.contains(name))
     }
 }
 
@@ -368,13 +389,6 @@ impl Referents for ReferentScope<'_> {
     }
 
     fn is_referred_to(&self, file: &SourceFile) -> bool {
-        let may_make_one =
-            file.text.contains("ConfigMap") || file.text.contains("configMapGenerator");
-        let is_referred = |name: &String| self.index.referred_names().contains(name);
-        may_make_one
-            && !self.index.referred_names().is_empty()
-            && names_under(&file.text, &["metadata", "configMapGenerator"])
-                .iter()
-                .any(is_referred)
+        self.index.is_referred_to(file)
     }
 }

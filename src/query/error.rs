@@ -17,7 +17,12 @@ pub enum QueryError {
     NoWorkloads,
     #[error("no workload is named {}; the nearest name is {nearest}", quoted(name))]
     UnknownWorkload { name: String, nearest: String },
-    #[error("{} is a fragment, has ended, or goes to no known cluster, so it has no verdict", quoted(.0))]
+    #[error(
+        "{} is a part of several names, so give more of it: {known}",
+        quoted(name)
+    )]
+    ManyWorkloads { name: String, known: String },
+    #[error("{} is a patch or an example, has ended, or goes to no known cluster, so it has no verdict", quoted(.0))]
     NoVerdict(String),
     #[error(
         "the inventory has no node or pool named {}; it has {known}",

@@ -1,6 +1,8 @@
 //! One workload's verdict on each pool, with every reason.
 
+use crate::base::words;
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
@@ -13,6 +15,9 @@ use crate::project::route::placement_guess::is_meant_for_known_pool;
 use crate::project::{Project, SourceMap};
 use crate::rules::{Advice, Hazards, Reason, Risk, verdict_within_doubt};
 use crate::scheduler::{Cluster, Pod};
+
+/// A part of a name that more workloads have is asked for again.
+const MAX_NAMES: usize = 5;
 
 pub struct Explanation<'a> {
     pub workload: &'a Workload,
@@ -36,15 +41,12 @@ pub struct PoolGroup<'a> {
 }
 
 pub fn explain<'a>(project: &'a Project, name: &str) -> Result<Vec<Explanation<'a>>, QueryError> {
+    let is_wanted = chooser(name, project)?;
     let mut explanations = Vec::new();
     for state in known_clusters(project)? {
         let cluster = state.with_assumed_pods();
         let mut found = None;
-        for pod in cluster
-            .pods
-            .iter()
-            .filter(|pod| has_name(pod.workload, name))
-        {
+        for pod in cluster.pods.iter().filter(|pod| is_wanted(pod.workload)) {
             let (found, hazards) = found
                 .get_or_insert_with(|| (findings(project, state, &cluster), Hazards::of(&cluster)));
             let risks = hazards.for_pod(pod);
@@ -61,7 +63,15 @@ pub fn explain<'a>(project: &'a Project, name: &str) -> Result<Vec<Explanation<'
         }
     }
     if explanations.is_empty() {
-        return Err(not_found(name, project));
+        let is_there = project
+            .clusters()
+            .flat_map(|state| state.workloads())
+            .any(is_wanted);
+        return Err(if is_there {
+            QueryError::NoVerdict(name.to_owned())
+        } else {
+            not_found(name, project)
+        });
     }
     move_to_sources(&mut explanations, project);
     Ok(explanations)
@@ -86,7 +96,46 @@ pub(super) fn move_to_sources(explanations: &mut [Explanation<'_>], project: &Pr
     }
 }
 
-fn has_name(workload: &Workload, wanted: &str) -> bool {
+/// Picks the workloads of this name, or else those whose name holds it.
+fn chooser<'n>(
+    wanted: &'n str,
+    project: &Project,
+) -> Result<impl Fn(&Workload) -> bool + use<'n>, QueryError> {
+    let is_whole_name =
+        move |workload: &Workload| has_name(workload, wanted, |name| name == workload.subject.name);
+    let is_part = move |workload: &Workload| {
+        let own = format!(
+            "{} {}",
+            workload.subject.name,
+            workload.part.as_deref().unwrap_or_default()
+        )
+        .to_lowercase();
+        has_name(workload, wanted, |name| {
+            !name.is_empty() && own.contains(&name.to_lowercase())
+        })
+    };
+    let workloads = || project.clusters().flat_map(|state| state.workloads());
+    let is_exact = workloads().any(is_whole_name);
+    let names: BTreeSet<&str> = workloads()
+        .filter(|workload| !is_exact && is_part(workload))
+        .map(|workload| workload.subject.name.as_str())
+        .collect();
+    if names.len() > MAX_NAMES {
+        return Err(QueryError::ManyWorkloads {
+            name: wanted.to_owned(),
+            known: words::some_of(&names, names.len()),
+        });
+    }
+    Ok(move |workload: &Workload| {
+        if is_exact {
+            is_whole_name(workload)
+        } else {
+            is_part(workload)
+        }
+    })
+}
+
+fn has_name(workload: &Workload, wanted: &str, is_name: impl Fn(&str) -> bool) -> bool {
     let subject = &workload.subject;
     let is_kind = |kind: &str| {
         kind.eq_ignore_ascii_case(&subject.kind)
@@ -98,10 +147,10 @@ fn has_name(workload: &Workload, wanted: &str) -> bool {
     };
     let is_namespace = |name: &str| subject.namespace.as_deref().unwrap_or("default") == name;
     match wanted.split(['/', ' ']).collect::<Vec<_>>()[..] {
-        [name] => name == subject.name,
-        [first, name] => name == subject.name && (is_kind(first) || is_namespace(first)),
+        [name] => is_name(name),
+        [first, name] => is_name(name) && (is_kind(first) || is_namespace(first)),
         [first, second, name] => {
-            name == subject.name
+            is_name(name)
                 && ((is_kind(first) && is_namespace(second))
                     || (is_namespace(first) && is_kind(second)))
         }
@@ -110,11 +159,9 @@ fn has_name(workload: &Workload, wanted: &str) -> bool {
 }
 
 fn not_found(name: &str, project: &Project) -> QueryError {
-    let workloads = || project.clusters().flat_map(|state| state.workloads());
-    if workloads().any(|workload| has_name(workload, name)) {
-        return QueryError::NoVerdict(name.to_owned());
-    }
-    let names = workloads()
+    let names = project
+        .clusters()
+        .flat_map(|state| state.workloads())
         .map(|workload| workload.subject.name.as_str())
         .filter(|known| !known.is_empty());
     match names.max_by(|one, other| {

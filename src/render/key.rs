@@ -17,6 +17,8 @@ pub struct RenderInputs {
     pub outside_links: Vec<PathBuf>,
     /// All else that shapes the output, such as flags and inline values. A path here is relative to the folder.
     pub settings: Vec<String>,
+    /// What `Renderer::finish` puts into the program's output. It is no part of the key.
+    pub variables: String,
 }
 
 /// The same for two renders that give the same output, wherever their folders lie and whoever asks for them.

@@ -15,6 +15,7 @@ mod stage;
 
 pub use background::{Background, Wait};
 pub use failure::Failure;
+pub use key::RenderKey;
 pub use kustomize::has_kustomization;
 pub use process::DEFAULT_TIMEOUT_SECONDS;
 pub use renderer::{Renderer, SourceQuery};

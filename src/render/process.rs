@@ -9,6 +9,13 @@ use std::time::Duration;
 use crate::files::{ChildProcess, Scratch, read_bounded};
 
 pub const DEFAULT_TIMEOUT_SECONDS: u64 = 60;
+/// Renders are short and run side by side, so threads and early garbage collection only cost time.
+pub const THRIFTY_GO: [(&str, &str); 3] = [
+    ("GOMAXPROCS", "1"),
+    ("GOGC", "400"),
+    ("GOMEMLIMIT", "512MiB"),
+];
+
 const MAX_ERROR_BYTES: u64 = 1 << 16;
 const MAX_SHIM_BYTES: u64 = 30 << 20;
 const BUILD_ID_BYTES: u64 = 32 << 10;

@@ -29,6 +29,11 @@ pub trait Renderer: Send + Sync {
     /// Runs the program. It must take every path from `stage`.
     fn run(&self, stage: &Stage) -> Result<Vec<u8>, ProcessError>;
 
+    /// What a deployer makes of the program's output. Clusters that differ only in this share one run of the program.
+    fn finish(&self, output: Vec<u8>) -> Vec<u8> {
+        output
+    }
+
     /// What tells this version of the program from others. Without it, outputs are not kept between runs.
     fn version(&self, _limit: Duration) -> Option<Vec<u8>> {
         None

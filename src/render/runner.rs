@@ -1,6 +1,7 @@
 //! Runs renderers, and can remember their outputs by key, within a run and between runs.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -20,7 +21,17 @@ use crate::files::Workspace;
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(5);
 
-type RenderedOutputs = HashMap<RenderKey, Result<Vec<u8>, ProcessError>>;
+/// Once a run remembers this much, it keeps no further output.
+const MAX_REMEMBERED_BYTES: usize = 256 << 20;
+
+/// Whoever asks for a render that is under way waits for it.
+type SharedOutput = Arc<OnceLock<Result<Vec<u8>, ProcessError>>>;
+
+#[derive(Default)]
+struct RenderedOutputs {
+    by_key: HashMap<RenderKey, SharedOutput>,
+    bytes: usize,
+}
 
 /// A clone shares what is remembered.
 #[derive(Clone, Default)]
@@ -43,6 +54,7 @@ impl Runner {
     pub fn new(timeout: Duration) -> Self {
         Self {
             timeout,
+            remembered: Some(Arc::default()),
             ..Self::default()
         }
     }
@@ -54,23 +66,19 @@ impl Runner {
         }
     }
 
-    /// For a command that reads the project many times, and can spare the memory.
-    pub fn remembering(self) -> Self {
-        Self {
-            remembered: Some(Arc::default()),
-            ..self
-        }
-    }
-
     /// It starts the program for every render.
     pub fn without_memory(&self) -> Self {
-        Self::new(self.timeout)
+        Self {
+            timeout: self.timeout,
+            ..Self::default()
+        }
     }
 
     /// For an editor. A render that outlasts the wait is unfinished, and a later run gets its output.
     pub fn in_background(self, wait: Arc<Wait>) -> Self {
         Self {
             background: Some(wait),
+            remembered: None,
             ..self
         }
     }
@@ -96,7 +104,7 @@ impl Runner {
                 }
                 failure
             })?;
-        let file = workspace.add(home.to_owned(), bytes, Origin::Derived);
+        let file = workspace.add(home.to_owned(), renderer.finish(bytes), Origin::Derived);
         Ok(Rendered {
             file,
             renderer,
@@ -106,8 +114,8 @@ impl Runner {
 
     /// The output of a variant that is tried out, whose failure is no finding.
     pub fn probe(&self, renderer: Arc<dyn Renderer>, workspace: &Workspace) -> Option<Vec<u8>> {
-        self.awaited_output(&renderer, &renderer.inputs(workspace).ok()?, workspace)
-            .ok()
+        let output = self.awaited_output(&renderer, &renderer.inputs(workspace).ok()?, workspace);
+        Some(renderer.finish(output.ok()?))
     }
 
     /// The source of each span, in the order of the queries.
@@ -167,12 +175,17 @@ impl Runner {
         let Some(remembered) = &self.remembered else {
             return self.cached_output(key, renderer, inputs, workspace);
         };
-        if let Some(output) = lock(remembered).get(&key) {
-            return output.clone();
-        }
-        let output = self.cached_output(key, renderer, inputs, workspace);
-        lock(remembered).insert(key, output.clone());
-        output
+        let shared = lock(remembered).by_key.entry(key).or_default().clone();
+        let output = shared.get_or_init(|| {
+            let output = self.cached_output(key, renderer, inputs, workspace);
+            let mut outputs = lock(remembered);
+            outputs.bytes += output.as_ref().map_or(0, Vec::len);
+            if outputs.bytes > MAX_REMEMBERED_BYTES {
+                outputs.by_key.remove(&key);
+            }
+            output
+        });
+        output.clone()
     }
 
     /// A failure is never kept, since its cause may pass.
@@ -283,7 +296,7 @@ mod tests {
         buffers.insert(&cat.file, b"unsaved".to_vec());
         let saved = Workspace::on_disk(folder.path().to_owned());
         let unsaved = Workspace::new(folder.path().to_owned(), buffers);
-        let runner = Runner::default().remembering();
+        let runner = Runner::new(Duration::ZERO);
         let outputs = [&saved, &unsaved, &saved]
             .map(|workspace| runner.probe(cat.clone(), workspace).unwrap());
         assert_eq!(outputs, [&b"saved"[..], b"unsaved", b"saved"]);

@@ -11,8 +11,7 @@ use crate::files::{Scratch, Workspace};
 pub struct Stage {
     scratch: Scratch,
     is_copy: bool,
-    /// It is a chart of so few bytes that Helm needs little memory for it.
-    pub is_small_chart: bool,
+
     timeout: Duration,
 }
 
@@ -30,7 +29,7 @@ impl Stage {
         let stage = Self {
             scratch: Scratch::new()?,
             is_copy: !is_in_place,
-            is_small_chart: inputs.program == "helm" && are_small(inputs, workspace),
+
             timeout,
         };
         if stage.is_copy {
@@ -63,6 +62,11 @@ impl Stage {
         }
     }
 
+    /// An input, as the program will find it.
+    pub fn text(&self, input: &Path) -> Option<String> {
+        std::fs::read_to_string(self.path(input)).ok()
+    }
+
     /// Writes a file that only this render needs.
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<PathBuf, ProcessError> {
         Ok(self.scratch.write(Path::new(name), bytes)?)
@@ -92,21 +96,6 @@ impl Stage {
 }
 
 const COPY: &str = "copy";
-const MAX_SMALL_BYTES: usize = 128 << 10;
-
-fn are_small(inputs: &RenderInputs, workspace: &Workspace) -> bool {
-    let mut bytes = 0;
-    for path in &inputs.files {
-        bytes += workspace
-            .read_bytes(path)
-            .map_or(0, |content| content.len());
-        let is_archive = path.extension().is_some_and(|own| own == "tgz");
-        if is_archive || bytes > MAX_SMALL_BYTES {
-            return false;
-        }
-    }
-    inputs.added.is_empty()
-}
 
 fn without_root(path: &Path) -> PathBuf {
     path.components()

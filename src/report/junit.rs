@@ -1,5 +1,6 @@
 //! `--format junit`: a suite for each file, and a case for each finding.
 
+use crate::report::summary;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -49,6 +50,9 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, workspace: &Workspace) -> i
             suite.add_test_case(case);
         }
         report.add_test_suite(suite);
+    }
+    if let Some(first) = report.test_suites.first_mut() {
+        first.set_system_out(summary::headline(outcome));
     }
     let xml = report.to_string().map_err(io::Error::other)?;
     out.write_all(xml.as_bytes())

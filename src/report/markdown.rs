@@ -1,5 +1,6 @@
 //! `--format markdown`: a job summary.
 
+use crate::lint::UnjudgedLine;
 use std::io::{self, Write};
 
 use super::escape::markdown;
@@ -15,10 +16,11 @@ const MAX_ROWS: usize = 300;
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome, workspace: &Workspace) -> io::Result<()> {
     writeln!(out, "## taintlint\n")?;
+    writeln!(out, "{}\n", summary::headline(outcome))?;
     if let Some(since) = &outcome.summary.since {
         write_moves(out, since)?;
+        write_unjudged(out, &since.unjudged_lines)?;
     }
-    writeln!(out, "{}\n", summary::closing_line(outcome))?;
     let mut findings: Vec<_> = outcome.findings.iter().collect();
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.level()));
     if !findings.is_empty() {
@@ -54,15 +56,47 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, workspace: &Workspace) -> i
     for line in skipped::lines(&outcome.summary.skipped) {
         writeln!(out, "- Not checked: {}", markdown(&line))?;
     }
-    for line in summary::caveats(&outcome.summary) {
+    for line in summary::advice(&outcome.summary) {
         writeln!(out, "- {}", markdown(&line))?;
     }
     coverage::write_markdown(out, &outcome.summary.coverage)
 }
 
+fn write_unjudged(out: &mut dyn Write, lines: &[UnjudgedLine]) -> io::Result<()> {
+    if lines.is_empty() {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "**These lines change placement, and were not checked against node pools:**\n"
+    )?;
+    for each in lines.iter().take(MAX_ROWS) {
+        writeln!(
+            out,
+            "- {}:{}, in {}",
+            markdown(&each.file),
+            each.line,
+            markdown(&each.field)
+        )?;
+    }
+    if lines.len() > MAX_ROWS {
+        writeln!(
+            out,
+            "- {} more are in the JSON report.",
+            lines.len() - MAX_ROWS
+        )?;
+    }
+    writeln!(out)
+}
+
 fn write_moves(out: &mut dyn Write, since: &Since) -> io::Result<()> {
     if since.moves.is_empty() {
-        return writeln!(out, "No workload gains or loses a pool.\n");
+        let which = if since.unjudged_lines.is_empty() {
+            ""
+        } else {
+            " that was checked"
+        };
+        return writeln!(out, "No workload{which} gains or loses a pool.\n");
     }
     writeln!(out, "| Workload | Gains | Loses |\n| --- | --- | --- |")?;
     for each in since.moves.iter().take(MAX_ROWS) {

@@ -16,8 +16,9 @@ mod markdown;
 pub mod matrix;
 pub mod outcomes;
 
-mod note_groups;
+mod next_step;
 mod place;
+mod repeats;
 mod sarif;
 mod skipped;
 mod snippet;
@@ -40,7 +41,7 @@ pub use json::write_document;
 pub use place::full_text;
 pub use skipped::write_skipped;
 pub use style::Style;
-pub use summary::{write_gaps, write_summary};
+pub use summary::{share_checked, write_gaps, write_summary};
 pub use text::write_findings;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]

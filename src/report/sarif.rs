@@ -128,8 +128,9 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, workspace: &Workspace) -> i
         .zip(place::fingerprints(&outcome.findings, workspace))
         .collect();
     let mut remarks = [
+        vec![summary::headline(outcome)],
         skipped::lines(&outcome.summary.skipped),
-        summary::caveats(&outcome.summary),
+        summary::advice(&outcome.summary),
     ]
     .concat();
     if findings.len() > MAX_RESULTS {

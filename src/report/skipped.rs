@@ -1,5 +1,7 @@
 //! What was not checked, with one line for each cause.
 
+use crate::base::words;
+use crate::lint::UnjudgedLine;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
@@ -9,9 +11,7 @@ use super::style::Style;
 use crate::base::words::counted;
 use crate::base::{Gap, GapReason, Hides};
 
-/// How many lines of the terminal the causes may take, so that the findings stay on the screen.
-const MAX_LINES: usize = 6;
-const MIN_CAUSES: usize = 2;
+const MAX_LINES: usize = 5;
 const MAX_CAUSES: usize = 12;
 
 /// A reason, without the names and expressions that differ from file to file.
@@ -61,7 +61,7 @@ impl GapGroup<'_> {
         }
         let (others, noun) = match first.reason.hides {
             Hides::PartOfPool => (self.count_pools() - 1, "more pool"),
-            _ => (count_files(std::slice::from_ref(self)) - 1, "more path"),
+            _ => (count_files(std::slice::from_ref(self)) - 1, "more file"),
         };
         let line = format!("{} {}", first.file, first.reason);
         if others == 0 {
@@ -93,11 +93,30 @@ fn count_files(groups: &[GapGroup<'_>]) -> usize {
     all.map(|gap| &gap.file).collect::<HashSet<_>>().len()
 }
 
+/// The files that may hold workloads and were not read in full. Releases have a count of their own.
+pub fn count_unread(skipped: &[Gap]) -> usize {
+    let unread = skipped
+        .iter()
+        .filter(|gap| gap.reason.hides_workloads() && !gap.reason.is_about_release());
+    unread.map(|gap| &gap.file).collect::<HashSet<_>>().len()
+}
+
 /// Stands for the groups that a report has no room for.
 fn rest_line(groups: &[GapGroup<'_>]) -> String {
-    let paths = counted(count_files(groups), "path");
-    let reasons = counted(groups.len(), "other reason");
-    format!("{paths}, for {reasons}; --verbose lists everything")
+    format!(
+        "{}, which --verbose lists",
+        counted(count_files(groups), "more file")
+    )
+}
+
+fn unjudged_line(lines: &[UnjudgedLine]) -> String {
+    let places = lines
+        .iter()
+        .map(|each| format!("{}:{}", each.file, each.line));
+    format!(
+        "the changed placement at {}",
+        words::some_of(places, lines.len())
+    )
 }
 
 /// For the reports that are read in a browser.
@@ -112,9 +131,23 @@ pub fn lines(skipped: &[Gap]) -> Vec<String> {
 }
 
 pub fn write_skipped(out: &mut dyn Write, skipped: &[Gap], style: Style) -> io::Result<()> {
+    write_within(out, &[], skipped, MAX_LINES, style)
+}
+
+/// `room` counts lines of the terminal. The first cause is written even if there is none.
+pub fn write_within(
+    out: &mut dyn Write,
+    unjudged: &[UnjudgedLine],
+    skipped: &[Gap],
+    room: usize,
+    style: Style,
+) -> io::Result<()> {
     let prefix = format!("{} ", style.dim("not checked:"));
     let wrap = |line: &str| style.wrap(&prefix, "  ", line);
     if style.is_verbose {
+        for line in unjudged.chunks(1) {
+            writeln!(out, "{}", wrap(&unjudged_line(line)))?;
+        }
         let mut seen = HashSet::default();
         for each in skipped {
             if seen.insert(each) {
@@ -124,15 +157,25 @@ pub fn write_skipped(out: &mut dyn Write, skipped: &[Gap], style: Style) -> io::
         return Ok(());
     }
     let groups = groups(skipped);
-    let mut lines = 0;
-    for (position, group) in groups.iter().enumerate() {
-        let text = wrap(&group.line());
-        lines += text.lines().count();
-        let is_last = position + 1 == groups.len();
-        if lines > MAX_LINES && position >= MIN_CAUSES && !is_last {
-            return writeln!(out, "{}", wrap(&rest_line(&groups[position..])));
+    let first = (!unjudged.is_empty()).then(|| unjudged_line(unjudged));
+    let with_causes = |count: usize| -> Vec<String> {
+        let (shown, rest) = groups.split_at(count);
+        let mut lines: Vec<String> = first
+            .iter()
+            .cloned()
+            .chain(shown.iter().map(GapGroup::line))
+            .collect();
+        if let Some(last) = lines.last_mut().filter(|_| !rest.is_empty()) {
+            *last += &format!("; also {}", rest_line(rest));
         }
-        writeln!(out, "{text}")?;
-    }
-    Ok(())
+        lines.iter().map(|line| wrap(line)).collect()
+    };
+    let least = usize::from(first.is_none()).min(groups.len());
+    let mut choices = (least..=groups.len().min(room)).rev().map(with_causes);
+    let fitting =
+        choices.find(|texts| texts.iter().map(|text| text.lines().count()).sum::<usize>() <= room);
+    fitting
+        .unwrap_or_else(|| with_causes(least))
+        .iter()
+        .try_for_each(|text| writeln!(out, "{text}"))
 }

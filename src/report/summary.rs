@@ -1,66 +1,50 @@
-//! The closing lines: what was found, what was checked, and what was not.
+//! The closing lines: what was found, how much was checked, and what was not.
 
 use std::io::{self, Write};
 
-use super::skipped::write_skipped;
+use super::next_step::next_step;
+use super::skipped::{self};
 use super::style::Style;
 use crate::base::words::counted;
 use crate::base::{Finding, Level, Rule};
 use crate::deploy::gaps::RENDER_FAILED;
 use crate::lint::{Outcome, Summary};
 
-/// What limits the verdicts, besides skipped files.
-pub fn caveats(summary: &Summary) -> Vec<String> {
-    let workloads = |count| counted(count, "workload");
-    let mut lines = Vec::new();
-    if summary.unjudged > 0 {
-        lines.push(unjudged_line(summary));
-    }
-    if summary.partly_judged > 0 {
-        let advice = if summary.declares_partial_inventory {
-            "Give the missing pools as well, or --whole if there are none."
-        } else {
-            "Declare a whole one in cluster-taints.yaml or with --inventory."
-        };
-        lines.push(format!(
-            "{} had only a partial inventory, which finds less. {advice}",
-            workloads(summary.partly_judged)
+const MAX_LINES: usize = 5;
+
+/// Such as "Checked 3 of 4 workloads and 0 of 2 Helm releases against 3 pools".
+pub fn share_checked(summary: &Summary) -> String {
+    let (workloads, releases) = (summary.checked.workloads, summary.checked.releases);
+    let mut shares = Vec::new();
+    if workloads.total > 0 || releases.total == 0 {
+        shares.push(format!(
+            "{} of {}",
+            workloads.checked,
+            counted(workloads.total, "workload")
         ));
     }
-    if summary.unplaced > 0 {
-        lines.push(format!(
-            "There is no known pool for {}; `taintlint matrix` shows which.",
-            workloads(summary.unplaced)
+    if releases.total > 0 {
+        shares.push(format!(
+            "{} of {}",
+            releases.checked,
+            counted(releases.total, "Helm release")
         ));
     }
-    if summary.uncertain > 0 {
-        lines.push(format!(
-            "{} may or may not have a pool; `taintlint matrix` shows which.",
-            workloads(summary.uncertain)
-        ));
+    let pools = match summary.pools {
+        0 => "node pools".to_owned(),
+        count if summary.partly_judged > 0 => counted(count, "known pool"),
+        count => counted(count, "pool"),
+    };
+    let mut text = format!("Checked {} against {pools}", shares.join(" and "));
+    let unread = skipped::count_unread(&summary.skipped);
+    if unread > 0 {
+        text += &format!("; {} may hold more", counted(unread, "unchecked file"));
     }
-    lines
+    text + "."
 }
 
-fn unjudged_line(summary: &Summary) -> String {
-    let workloads = counted(summary.unjudged, "workload");
-    if summary.has_clusters {
-        format!(
-            "Placement was not checked for {workloads} that no cluster of the config has \
-             under its `paths` or `renders`."
-        )
-    } else if summary.unjudged == summary.workloads {
-        "No inventory, so placement was not checked. \
-         Declare one in cluster-taints.yaml or with --inventory."
-            .to_owned()
-    } else {
-        format!(
-            "{workloads} had no inventory. Declare one in cluster-taints.yaml or in the config."
-        )
-    }
-}
-
-pub fn closing_line(outcome: &Outcome) -> String {
+pub fn headline(outcome: &Outcome) -> String {
+    let summary = &outcome.summary;
     let mut found = Vec::new();
     for level in [Level::Error, Level::Warning, Level::Note] {
         let count = outcome
@@ -73,51 +57,83 @@ pub fn closing_line(outcome: &Outcome) -> String {
         }
     }
     if found.is_empty() {
-        let none = if outcome.summary.since.is_some() {
+        let none = if summary.since.is_some() {
             "No new findings"
         } else {
             "No findings"
         };
         found.push(none.to_owned());
     }
-    let summary = &outcome.summary;
-    let mut checked = vec![
-        counted(summary.files, "file"),
-        counted(summary.workloads, "workload"),
-    ];
-    if summary.fragments > 0 {
-        checked.push(counted(summary.fragments, "fragment"));
-    }
-    let mut line = format!(
-        "{}. Checked {} and {}",
-        found.join(", "),
-        checked.join(", "),
-        counted(summary.pools, "pool")
-    );
-    for (count, what) in [
-        (summary.skipped.len(), "skipped"),
+    let hidden = [
         (summary.suppressed, "suppressed"),
         (summary.baselined, "in the baseline"),
-    ] {
-        if count > 0 {
-            line.push_str(&format!("; {count} {what}"));
-        }
+        (
+            summary.since.as_ref().map_or(0, |since| since.unchanged),
+            "from before the change",
+        ),
+    ];
+    let hidden: Vec<String> = hidden
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, why)| format!("{count} {why}"))
+        .collect();
+    let hidden = if hidden.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", hidden.join(", "))
+    };
+    let mut line = format!(
+        "{} in {}{hidden}. {}",
+        found.join(", "),
+        counted(summary.files, "file"),
+        share_checked(summary)
+    );
+    match summary.since.as_ref().map_or(0, |since| since.unreached) {
+        0 => {}
+        1 => line += " The change does not reach 1 other chart or overlay.",
+        count => line += &format!(" The change does not reach {count} other charts or overlays."),
     }
-    if let Some(since) = summary.since.as_ref().filter(|since| since.unchanged > 0) {
-        line.push_str(&format!(
-            "; {} from before the change",
-            counted(since.unchanged, "finding")
-        ));
-    }
-    line + "."
+    line
 }
 
+/// The workloads that have no finding, and yet no pool that surely admits them.
+fn doubts(summary: &Summary) -> Option<String> {
+    let workloads = |count| counted(count, "workload");
+    let doubt = match (summary.unplaced, summary.uncertain) {
+        (0, 0) => return None,
+        (unplaced, 0) => format!("There is no known pool for {}", workloads(unplaced)),
+        (0, uncertain) => format!("{} may or may not have a pool", workloads(uncertain)),
+        (unplaced, uncertain) => format!(
+            "There is no known pool for {}, and {uncertain} more may have none",
+            workloads(unplaced)
+        ),
+    };
+    Some(doubt + "; `taintlint matrix` shows which.")
+}
+
+/// What follows the gaps in every report that has room for sentences.
+pub fn advice(summary: &Summary) -> Vec<String> {
+    doubts(summary)
+        .into_iter()
+        .chain(next_step(summary))
+        .collect()
+}
+
+/// For the commands that answer a question.
 pub fn write_gaps(out: &mut dyn Write, summary: &Summary, style: Style) -> io::Result<()> {
-    write_skipped(out, &summary.skipped, style)?;
-    for line in caveats(summary) {
-        writeln!(out, "{}", style.wrap("", "", &line))?;
-    }
-    Ok(())
+    let checked = &summary.checked;
+    let is_all = [checked.workloads, checked.releases]
+        .iter()
+        .all(|share| share.checked == share.total)
+        && skipped::count_unread(&summary.skipped) == 0;
+    let mut last = advice(summary);
+    last.extend((!is_all).then(|| share_checked(summary)));
+    write_closing(
+        out,
+        summary,
+        last.iter().map(|line| style.wrap("", "", line)).collect(),
+        style,
+    )
 }
 
 pub fn write_summary(out: &mut dyn Write, outcome: &Outcome, style: Style) -> io::Result<()> {
@@ -130,15 +146,28 @@ pub fn write_summary(out: &mut dyn Write, outcome: &Outcome, style: Style) -> io
     {
         summary.skipped.retain(|gap| gap.reason != RENDER_FAILED);
     }
-    write_gaps(out, &summary, style)?;
-    if let Some(line) = fixable_line(&outcome.findings) {
-        writeln!(out, "{}", style.wrap("", "", &line))?;
-    }
-    writeln!(
-        out,
-        "{}",
-        style.bold(&style.wrap("", "", &closing_line(outcome)))
-    )
+    let sentences = advice(&summary)
+        .into_iter()
+        .chain(fixable_line(&outcome.findings));
+    let mut last: Vec<String> = sentences.map(|line| style.wrap("", "", &line)).collect();
+    last.push(style.bold(&style.wrap("", "", &headline(outcome))));
+    write_closing(out, &summary, last, style)
+}
+
+/// The gaps get the lines that the others leave.
+fn write_closing(
+    out: &mut dyn Write,
+    summary: &Summary,
+    last: Vec<String>,
+    style: Style,
+) -> io::Result<()> {
+    let room = MAX_LINES.saturating_sub(last.iter().map(|text| text.lines().count()).sum());
+    let unjudged = summary
+        .since
+        .as_ref()
+        .map_or(&[][..], |since| &since.unjudged_lines);
+    skipped::write_within(out, unjudged, &summary.skipped, room, style)?;
+    last.iter().try_for_each(|text| writeln!(out, "{text}"))
 }
 
 fn fixable_line(findings: &[Finding]) -> Option<String> {

@@ -1,11 +1,13 @@
 //! Findings for a person at a terminal.
 
+use crate::base::Level;
+use crate::base::words;
 use std::io::{self, Write};
 
 use super::escape::terminal;
 use super::snippet::Snippets;
 use super::style::Style;
-use super::{cluster_groups, note_groups, place, summary};
+use super::{cluster_groups, place, repeats, summary};
 use crate::base::words::counted;
 use crate::base::{Finding, SourceFile, Span};
 use crate::files::Workspace;
@@ -43,7 +45,7 @@ pub fn write_findings(
         }
         return Ok(());
     }
-    let grouped = note_groups::group(findings);
+    let grouped = repeats::group(findings);
     for shown in &grouped.shown {
         write_finding(out, shown.finding, workspace, style)?;
         if !shown.alike.is_empty() {
@@ -63,15 +65,24 @@ pub fn write_findings(
     Ok(())
 }
 
-/// Says how many notes are not shown, and where the first is.
-fn left_out(notes: &[&Finding], relation: &str, workspace: &Workspace) -> String {
-    let span = notes[0].span;
-    let first = workspace
-        .locate(span)
-        .unwrap_or_else(|| workspace.get(span.file).name.clone());
-    let count = counted(notes.len(), "more note");
-    let link = if notes.len() == 1 { "at" } else { "such as" };
-    format!("{count} {relation}, {link} {first}; --verbose shows all")
+/// Says how many findings are not shown, and where. A warning may fail the run, so more of their places are named.
+fn left_out(findings: &[&Finding], relation: &str, workspace: &Workspace) -> String {
+    let place = |finding: &&Finding| {
+        workspace
+            .locate(finding.span)
+            .unwrap_or_else(|| workspace.get(finding.span.file).name.clone())
+    };
+    let level = findings[0].level();
+    let count = counted(findings.len(), &format!("more {}", level.name()));
+    let places = if level == Level::Note && findings.len() > 1 {
+        format!("such as {}", place(&findings[0]))
+    } else {
+        format!(
+            "at {}",
+            words::some_of(findings.iter().map(place), findings.len())
+        )
+    };
+    format!("{count} {relation}, {places}; --verbose shows all")
 }
 
 fn heading_prefix(finding: &Finding, style: Style) -> String {

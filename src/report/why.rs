@@ -28,6 +28,10 @@ pub fn write_text(
         let title = style.bold(&terminal(&title(explanation)));
         let line = format!("{title}{}", places_after(&[place], style));
         writeln!(out, "{}", style.wrap_painted("", "  ", &line))?;
+        if let Some(change) = &explanation.smallest_change {
+            let prefix = format!("{} ", style.bold("smallest change:"));
+            writeln!(out, "{}", style.wrap(&prefix, "  ", change))?;
+        }
         write_groups(out, explanation, workspace, style)?;
         let steps = explanation.route.iter().map(|(step, span)| {
             terminal(step) + &places_after(&Vec::from_iter(workspace.locate(*span)), style)
@@ -41,10 +45,6 @@ pub fn write_text(
         for caveat in &explanation.caveats {
             let prefix = format!("{}    ", style.bold("but"));
             writeln!(out, "\n{}", style.wrap(&prefix, "       ", caveat))?;
-        }
-        if let Some(change) = &explanation.smallest_change {
-            let prefix = format!("{} ", style.bold("smallest change:"));
-            writeln!(out, "\n{}", style.wrap(&prefix, "  ", change))?;
         }
     }
     Ok(())

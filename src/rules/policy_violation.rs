@@ -306,7 +306,8 @@ fn idle_policies(project: &Project) -> Vec<Finding> {
                 "it matches no workload".to_owned(),
                 "correct it or remove it; `taintlint matrix` lists the workloads",
             );
-            let has_gaps = project.gaps.iter().any(|gap| gap.reason.hides_workloads());
+            let has_gaps = project.lacks_renders()
+                || project.gaps.iter().any(|gap| gap.reason.hides_workloads());
             return Some(if has_gaps {
                 finding
                     .no_surer_than(Confidence::Guess)

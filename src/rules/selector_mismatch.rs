@@ -33,8 +33,7 @@ fn check(context: &mut PodContext<'_, '_>) {
     let PodContext { cluster, pod, .. } = *context;
     let inventory = cluster.inventory;
     // Against a whole inventory this is `unschedulable`.
-    let is_partial = inventory.is_declared && !inventory.is_whole_for(pod.workload);
-    if !is_partial || pod.workload.is_daemon || context.fit() != Fit::No {
+    if inventory.is_whole_for(pod.workload) || pod.workload.is_daemon || context.fit() != Fit::No {
         return;
     }
     let mut verdicts = cluster.verdicts(pod);
@@ -64,7 +63,10 @@ fn miss<'a>(
     if unmet.next().is_some() {
         return None;
     }
-    if near_miss::of_requirement(wanted, pool).is_some_and(|miss| miss.is_near_miss) {
+    // Pools that were only found may be those of another cluster, so a likeness of names is too little.
+    if cluster.inventory.is_declared
+        && near_miss::of_requirement(wanted, pool).is_some_and(|miss| miss.is_near_miss)
+    {
         return Some((wanted, Evidence::Typo));
     }
     if keys::is_platform_label(&wanted.key) || !has_key_or_value(pool, wanted) {

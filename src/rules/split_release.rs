@@ -1,5 +1,7 @@
 //! `split-release`.
 
+use crate::kube::Known;
+use crate::kube::TolerationOperator;
 use foldhash::HashSet;
 
 use super::context::ClusterContext;
@@ -37,7 +39,16 @@ impl Wish<'_> {
                 .tolerations
                 .iter()
                 .chain(&placement.default_tolerations)
-                .any(|own| own.key().is_empty() || own.key == wanted.key),
+                .any(|own| {
+                    let takes_any_value = [own, wanted]
+                        .iter()
+                        .any(|each| each.operator != Known::Is(TolerationOperator::Equal));
+                    own.key().is_empty()
+                        || (own.key == wanted.key
+                            && (takes_any_value
+                                || own.value.is_unknown()
+                                || own.value == wanted.value))
+                }),
         }
     }
 

@@ -101,6 +101,29 @@ fn marks_sick_nodes(key: &str, context: &PodContext<'_, '_>) -> bool {
         || (is_of_vendor(context.pod) && context.nearby(MAX_NEARBY).iter().any(is_its_agent))
 }
 
+/// An agent lists the taints of many pools, and a component those of its own, which may be dedicated and spot at once.
+fn is_for_one_pool(context: &PodContext<'_, '_>) -> bool {
+    let all = context.pod.workload.placement.tolerations.iter();
+    let lasting: Vec<&Toleration> = all
+        .filter(|toleration| !context.is_transient(toleration))
+        .collect();
+    let has_all = |pool: &Pool| {
+        lasting.iter().all(|own| {
+            pool.taints
+                .iter()
+                .any(|taint| own.tolerates(taint) == Fit::Yes)
+        })
+    };
+    match lasting[..] {
+        [] => false,
+        [_] => true,
+        [first, ..] => context
+            .cluster
+            .taints_matching(first)
+            .any(|(_, class)| has_all(class.sample())),
+    }
+}
+
 /// Whether some values are all that their pod gets, and neither a name nor a list of pools suggests a DaemonSet.
 fn is_lone_component(context: &PodContext<'_, '_>) -> bool {
     let workload = context.pod.workload;
@@ -112,18 +135,12 @@ fn is_lone_component(context: &PodContext<'_, '_>) -> bool {
             has_all_values: true,
         }
         && context.cluster.inventory.judges_assumed(workload)
-        && workload
-            .placement
-            .tolerations
-            .iter()
-            .filter(|toleration| !context.is_transient(toleration))
-            .count()
-            == 1
+        && is_for_one_pool(context)
         && workload.placement.tolerations.iter().all(|toleration| {
             // A request for the device, which would send the pod there, may stand under any key.
             toleration.is_certain()
                 && !keys::is_about_hardware(toleration.key())
-                && context.cluster.taints_matching(toleration).count() <= 1
+                && (context.cluster.taints_matching(toleration).count() <= 1 || keys::is_shared_taint(toleration.key(), toleration.value.as_deref().unwrap_or_default()))
         })
         && !names.into_iter().any(|name| KeyRole::Daemon.is_in(name))
 // The release's real pods show what its chart adds.

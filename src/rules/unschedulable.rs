@@ -209,7 +209,10 @@ fn confidence_of_aim(
         || wanted.key == keys::HOSTNAME
         || keys::names_pools_of(&wanted.key).is_some()
         || wanted.values.contains(&pool.name);
-    let shares_taint_key = pool.taints.iter().any(|taint| taint.key == wanted.key);
+    let shares_taint_key = pool
+        .taints
+        .iter()
+        .any(|taint| taint.key == wanted.key || keys::replacement(&taint.key) == Some(&wanted.key));
     Some(if names_pool || shares_taint_key {
         Confidence::Likely
     } else {

@@ -27,6 +27,16 @@ pub const DEFINITION: Definition =
 
 fn check_images(context: &ClusterContext<'_, '_>) -> Vec<Finding> {
     let cluster = context.cluster;
+    if !context
+        .project
+        .setup
+        .request
+        .helm
+        .downloads
+        .may_give_others()
+    {
+        return Vec::new();
+    }
     let platforms = Platforms::of(cluster);
     let answers = platforms.look_up(context.project);
     let mut findings = Vec::new();

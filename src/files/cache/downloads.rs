@@ -79,6 +79,18 @@ impl Downloads {
         }
     }
 
+    pub fn may_give_charts(&self) -> bool {
+        self.may_give(SHELVES[0])
+    }
+
+    pub fn may_give_others(&self) -> bool {
+        self.may_give(SHELVES[1])
+    }
+
+    fn may_give(&self, shelf: &str) -> bool {
+        self.are_allowed() || super::folder(shelf).is_some_and(|shelf| shelf.is_dir())
+    }
+
     pub fn are_allowed(&self) -> bool {
         self.limit.is_some()
     }

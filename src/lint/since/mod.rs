@@ -2,6 +2,7 @@
 
 mod known;
 mod moves;
+mod unjudged_lines;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ use crate::project::{Change, Earlier, EarlierState, Project};
 use crate::rules;
 
 pub use moves::Move;
+pub use unjudged_lines::UnjudgedLine;
 
 /// The merge base, judged.
 pub struct Base {
@@ -28,6 +30,9 @@ pub struct Since {
     /// The findings that were there before, and are left out.
     pub unchanged: usize,
     pub moves: Vec<Move>,
+    pub unjudged_lines: Vec<UnjudgedLine>,
+    /// The charts and overlays that the change cannot reach, and that were not rendered.
+    pub unreached: usize,
 }
 
 impl Base {
@@ -106,6 +111,10 @@ impl Base {
             merge_base: self.earlier.commit.clone(),
             unchanged: count - findings.len(),
             moves: change.map(moves::of).unwrap_or_default(),
+            unjudged_lines: change
+                .map(|change| unjudged_lines::of(change, &self.earlier.renames))
+                .unwrap_or_default(),
+            unreached: project.left_out().count(),
         }
     }
 }

@@ -36,10 +36,10 @@ impl NameHint {
 
     /// `acme-east` is repeated by `east` and by `acme-east-apps`, but not by `middle-east-shop`.
     fn is_repeated_in(&self, part: &Words) -> bool {
-        let is_environment = environment_of(&self.telling).is_some();
+        let is_environment = || environment_of(&self.telling).is_some();
         !self.telling.is_empty()
             && self.telling.is_subset(part)
-            && (is_environment || self.words.is_subset(part) || part.is_subset(&self.words))
+            && (is_environment() || self.words.is_subset(part) || part.is_subset(&self.words))
     }
 }
 
@@ -53,8 +53,8 @@ impl ClusterNames {
     }
 
     pub fn is_in_other_cloud_than(&self, path: &str) -> bool {
-        let clouds = self.cloud.zip(cloud_in(path));
-        clouds.is_some_and(|(own, named)| own != named)
+        self.cloud
+            .is_some_and(|own| cloud_in(path).is_some_and(|named| own != named))
     }
 
     /// Whether the path is in a folder beside its own, as `envs/shop-reports` is beside `envs/shop`.
@@ -68,28 +68,58 @@ impl ClusterNames {
     }
 
     /// How many words of the path speak for this cluster. None does if the path names another environment or cloud.
-    fn likeness(&self, path: &str) -> usize {
+    fn likeness(&self, path: &PathWords<'_>) -> usize {
+        let is_in_path = |hint: &&NameHint| path.parts.iter().any(|part| hint.is_repeated_in(part));
+        let matched = self.hints.iter().filter(is_in_path);
+        let matched: BTreeSet<&String> = matched.flat_map(|hint| &hint.telling).collect();
+        let is_same_cloud = self.cloud.is_some() && path.cloud_of_name == self.cloud;
+        if matched.is_empty() && !is_same_cloud && path.lone_environments.is_empty() {
+            return 0;
+        }
         let own = self
             .hints
             .iter()
             .find_map(|hint| environment_of(&hint.telling));
-        let name = cluster_name_in(path);
-        let named = name.and_then(|name| environment_of(&words_of(name)));
-        let is_other_environment = own.zip(named).is_some_and(|(own, named)| own != named);
-        if is_other_environment || self.is_in_other_cloud_than(path) || self.is_beside(path) {
+        let is_other_environment = own
+            .zip(path.environment)
+            .is_some_and(|(own, named)| own != named);
+        if is_other_environment
+            || self.is_in_other_cloud_than(path.text)
+            || self.is_beside(path.text)
+        {
             return 0;
         }
-        let parts = words_in(path);
-        let is_in_path = |hint: &&NameHint| parts.iter().any(|part| hint.is_repeated_in(part));
-        let matched = self.hints.iter().filter(is_in_path);
-        let matched: BTreeSet<&String> = matched.flat_map(|hint| &hint.telling).collect();
-        let is_same_cloud = self.cloud.is_some() && name.and_then(cloud_in) == self.cloud;
         // `acme-prod` also stands for a folder that is just called `prod`.
-        let is_same_environment = own.is_some()
-            && parts
-                .iter()
-                .any(|part| part.len() == 1 && environment_of(part) == own);
+        let is_same_environment = own.is_some_and(|own| path.lone_environments.contains(&own));
         (2 * matched.len()).max(usize::from(is_same_environment || is_same_cloud))
+    }
+}
+
+/// What a path says, worked out once for all the clusters that it is compared with.
+struct PathWords<'p> {
+    text: &'p str,
+    parts: Vec<Words>,
+    /// Of the part that is the name of a cluster.
+    environment: Option<&'static str>,
+    cloud_of_name: Option<Cloud>,
+    /// The parts that say nothing but an environment.
+    lone_environments: Vec<&'static str>,
+}
+
+impl<'p> PathWords<'p> {
+    fn of(text: &'p str) -> Self {
+        let (name, parts) = (cluster_name_in(text), words_in(text));
+        Self {
+            text,
+            environment: name.and_then(|name| environment_of(&words_of(name))),
+            cloud_of_name: name.and_then(cloud_in),
+            lone_environments: parts
+                .iter()
+                .filter(|part| part.len() == 1)
+                .filter_map(environment_of)
+                .collect(),
+            parts,
+        }
     }
 }
 
@@ -98,6 +128,7 @@ pub fn most_alike<'c>(
     clusters: impl IntoIterator<Item = &'c ClusterNames>,
     path: &str,
 ) -> Vec<usize> {
+    let path = &PathWords::of(path);
     let likenesses: Vec<usize> = clusters
         .into_iter()
         .map(|names| names.likeness(path))

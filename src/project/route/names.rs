@@ -104,7 +104,10 @@ pub fn last_part(path: &str) -> &str {
 }
 
 pub fn is_within(path: &str, folder: &str) -> bool {
-    Path::new(path).starts_with(folder)
+    // Comparing bytes is many times quicker than comparing parts, and `init` does it for each path and cluster.
+    path.strip_prefix(folder).is_some_and(|rest| {
+        rest.is_empty() || rest.starts_with('/') || folder.is_empty() || folder.ends_with('/')
+    })
 }
 
 /// Whether it lies directly in a folder such as `clusters`.
@@ -114,4 +117,20 @@ pub fn is_cluster_folder(folder: &Path) -> bool {
 
 pub fn is_example(file: &str) -> bool {
     file.split('/').any(|part| Meaning::Example.is_of(part))
+}
+
+/// `prod`, of a file called `values-prod.yaml`.
+pub fn environment_of_values(values: &Path) -> Option<&str> {
+    let rest = paths::file_name(values)
+        .strip_prefix("values")?
+        .strip_prefix(['-', '.', '_'])?;
+    let name = rest.strip_suffix(".yaml").or(rest.strip_suffix(".yml"))?;
+    let others = [
+        Meaning::Supplement,
+        Meaning::Example,
+        Meaning::Template,
+        Meaning::Ci,
+        Meaning::Test,
+    ];
+    (!path_names::has_word(name, &others)).then_some(name)
 }

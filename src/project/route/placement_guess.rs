@@ -39,9 +39,11 @@ impl<'a> PathRoute<'a> {
     ) -> Self {
         let mut scores = BTreeMap::new();
         let may_guess = owners.is_empty() && !is_example(path) && !is_retired(path);
+        let candidates = if may_guess { candidates } else { &[] };
         let alike = most_alike(candidates.iter().map(|candidate| candidate.names), path);
-        for (position, candidate) in candidates.iter().enumerate().filter(|_| may_guess) {
-            if (alike.contains(&position) || cluster_name_in(path).is_none())
+        let names_no_cluster = cluster_name_in(path).is_none();
+        for (position, candidate) in candidates.iter().enumerate() {
+            if (alike.contains(&position) || names_no_cluster)
                 && !candidate.names.is_in_other_cloud_than(path)
             {
                 let score = candidate

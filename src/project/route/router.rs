@@ -272,6 +272,10 @@ impl<'a> Router<'a> {
         }
     }
 
+    pub fn is_left_out(&self, route: &Route) -> bool {
+        self.chosen.is_some() && self.narrowed(route).clusters == [ClusterKey::NotChosen]
+    }
+
     /// For a source with no valid inventory: the found pools that share the deepest folder with it.
     pub fn by_found_pools(&self, file: &Path, has_pools_under: impl Fn(&Path) -> bool) -> Route {
         // The pools of a cluster in the config are that cluster's alone.

@@ -359,6 +359,7 @@ impl Renderer for HelmJob {
                 .chain(self.arguments())
                 .chain(self.post_renderers.settings())
                 .collect(),
+            variables: String::new(),
         })
     }
 
@@ -372,10 +373,7 @@ impl Renderer for HelmJob {
             value_files.push(stage.write(&format!("values-{number}.json"), layer.as_bytes())?);
         }
         let mut command = Command::new("helm");
-        // Such a run is mostly Helm's start, and collecting its garbage costs a fifth of the time for little memory.
-        if stage.is_small_chart {
-            command.envs([("GOGC", "400"), ("GOMAXPROCS", "1")]);
-        }
+        command.envs(process::THRIFTY_GO);
         // To validate a schema, Helm would download what it refers to.
         command.args(["template", "--skip-schema-validation"]);
         for file in &value_files {

@@ -1,6 +1,6 @@
 //! Helm charts.
 
-mod archive;
+pub mod archive;
 mod assignment;
 pub mod capabilities;
 mod chart;

@@ -1,9 +1,12 @@
 //! `kustomize build`, or `kubectl kustomize` where only that is installed.
 
+use super::{merge_keys, schema};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
+
+use serde_json::json;
 
 use super::kustomization::{Layer, OUTSIDE_HELP, in_usual_case};
 use super::overlay::{Kustomizations, Overlay};
@@ -39,8 +42,7 @@ pub fn build(folder: &Path, stage: &Stage) -> Result<Vec<u8>, ProcessError> {
         command
             .args([verb, "--load-restrictor=LoadRestrictionsNone"])
             .arg(folder);
-        // Builds are small and run side by side, so more threads in one only cost time.
-        command.env("GOMAXPROCS", "1");
+        command.envs(process::THRIFTY_GO);
         stage.run(command)
     };
     match run("kustomize", "build") {
@@ -52,7 +54,60 @@ pub fn build(folder: &Path, stage: &Stage) -> Result<Vec<u8>, ProcessError> {
     }
 }
 
+/// Builds the folder through a kustomization that puts a small schema in place of the built-in one.
+fn build_with_small_schema(folder: &Path, stage: &Stage) -> Result<Vec<u8>, ProcessError> {
+    let outer = stage.folder("outer")?;
+    let text =
+        json!({"resources": [paths::relative(folder, &outer)], "openapi": {"path": "schema.json"}});
+    stage.write("outer/kustomization.yaml", text.to_string().as_bytes())?;
+    stage.write(
+        "outer/schema.json",
+        merge_keys::schema().to_string().as_bytes(),
+    )?;
+    build(&outer, stage)
+}
+
 impl Overlay {
+    fn checked_inputs(&self, workspace: &Workspace) -> Result<RenderInputs, Failure> {
+        if let Some(obstacle) = &self.obstacle {
+            return Err(obstacle.clone());
+        }
+        let root = workspace.repository_root(self.folder());
+        let mut files = Vec::new();
+        for (span, path) in &self.references {
+            if !self
+                .other_roots
+                .iter()
+                .chain([&root])
+                .any(|root| workspace.is_inside(path, root))
+            {
+                return Err(Failure::new(
+                    *span,
+                    "a link leads outside the repository",
+                    OUTSIDE_HELP,
+                ));
+            }
+            if workspace.is_file(path) {
+                files.push(path.clone());
+            }
+        }
+        Ok(RenderInputs {
+            program: "kustomize",
+            files,
+            added: self.changed_kustomizations(),
+            settings: vec![
+                self.additions
+                    .kustomization(&self.tops, |path| paths::relative(path, &self.folder))
+                    .to_string(),
+            ],
+            variables: format!(
+                "{:?} {}",
+                self.additions.variables.known, self.additions.variables.are_all
+            ),
+            ..RenderInputs::default()
+        })
+    }
+
     /// The kustomizations that Kustomize must see with another text. A deployer edits the folder's own.
     fn changed_kustomizations(&self) -> Vec<(PathBuf, Vec<u8>)> {
         let mut changed = self.rewritten.clone();
@@ -106,55 +161,31 @@ impl Renderer for Overlay {
     }
 
     fn inputs(&self, workspace: &Workspace) -> Result<RenderInputs, Failure> {
-        if let Some(obstacle) = &self.obstacle {
-            return Err(obstacle.clone());
-        }
-        let root = workspace.repository_root(self.folder());
-        let mut files = Vec::new();
-        for (span, path) in &self.references {
-            if !self
-                .other_roots
-                .iter()
-                .chain([&root])
-                .any(|root| workspace.is_inside(path, root))
-            {
-                return Err(Failure::new(
-                    *span,
-                    "a link leads outside the repository",
-                    OUTSIDE_HELP,
-                ));
-            }
-            if workspace.is_file(path) {
-                files.push(path.clone());
-            }
-        }
-        Ok(RenderInputs {
-            program: "kustomize",
-            files,
-            added: self.changed_kustomizations(),
-            settings: vec![
-                self.additions
-                    .kustomization(&self.tops, |path| paths::relative(path, &self.folder))
-                    .to_string(),
-                format!(
-                    "{:?} {}",
-                    self.additions.variables.known, self.additions.variables.are_all
-                ),
-            ],
-            ..RenderInputs::default()
-        })
+        self.inputs
+            .get_or_init(|| self.checked_inputs(workspace))
+            .clone()
     }
 
     fn run(&self, stage: &Stage) -> Result<Vec<u8>, ProcessError> {
-        let output = build(&self.folder_to_build(stage)?, stage)?;
+        let folder = self.folder_to_build(stage)?;
+        if schema::can_be_small(self, stage) {
+            match build_with_small_schema(&folder, stage) {
+                // Its error would name the temporary folder.
+                Err(ProcessError::Failed(_)) => {}
+                output => return output,
+            }
+        }
+        build(&folder, stage)
+    }
+
+    fn finish(&self, output: Vec<u8>) -> Vec<u8> {
         let variables = &self.additions.variables;
-        Ok(if variables.is_empty() {
-            output
-        } else {
-            variables
-                .substitute(&String::from_utf8_lossy(&output))
-                .into_bytes()
-        })
+        if variables.is_empty() {
+            return output;
+        }
+        variables
+            .substitute(&String::from_utf8_lossy(&output))
+            .into_bytes()
     }
 
     fn version(&self, limit: Duration) -> Option<Vec<u8>> {

@@ -3,9 +3,11 @@
 mod additions;
 mod build;
 mod kustomization;
+mod merge_keys;
 mod overlay;
 mod remainder;
 mod remote;
+mod schema;
 mod targets;
 mod trace;
 

@@ -1,8 +1,10 @@
 //! Which kustomizations are built, each with all that it reaches.
 
+use crate::render::key::RenderInputs;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::OnceLock;
 
 use super::additions::KustomizeEdits;
 use super::kustomization::{self, Kustomization, Layer, Part};
@@ -41,6 +43,8 @@ pub struct Overlay {
     pub rewritten: Vec<(PathBuf, Vec<u8>)>,
     /// Something besides `helmCharts` keeps Kustomize from being started.
     pub has_other_obstacle: bool,
+    /// To check each of its paths takes system calls, and several steps ask for them.
+    pub(super) inputs: OnceLock<Result<RenderInputs, Failure>>,
     charts_of_bases: BTreeMap<PathBuf, Vec<Inflating>>,
 }
 
@@ -60,6 +64,7 @@ impl Overlay {
             remainder: None,
             rewritten: Vec::new(),
             has_other_obstacle: false,
+            inputs: OnceLock::new(),
             charts_of_bases: BTreeMap::new(),
         }
     }

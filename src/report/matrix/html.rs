@@ -20,9 +20,12 @@ const WIDEST_HEADING: usize = 40;
 /// With more columns the headings stand upright, and the taints show only for a chosen cell.
 const MAX_WIDE_COLUMNS: usize = 4;
 
-pub fn write_html(out: &mut dyn Write, grids: &[Grid<'_>]) -> io::Result<()> {
+pub fn write_html(out: &mut dyn Write, grids: &[Grid<'_>], share_checked: &str) -> io::Result<()> {
     let (top, bottom) = PAGE.split_once("<!-- tables -->").unwrap_or((PAGE, ""));
-    out.write_all(top.as_bytes())?;
+    out.write_all(
+        top.replace("<!-- share -->", &markup(share_checked))
+            .as_bytes(),
+    )?;
     let mut cells = 0;
     for grid in grids {
         if let Some(name) = &grid.cluster.inventory.name {

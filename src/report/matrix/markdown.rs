@@ -13,7 +13,12 @@ const MAX_CELLS: usize = 20_000;
 const CELLS_IN_A_NAME: usize = 8;
 const WIDEST_POOLS: usize = 48;
 
-pub fn write_markdown(out: &mut dyn Write, grids: &[Grid<'_>]) -> io::Result<()> {
+pub fn write_markdown(
+    out: &mut dyn Write,
+    grids: &[Grid<'_>],
+    share_checked: &str,
+) -> io::Result<()> {
+    writeln!(out, "{share_checked}\n")?;
     for grid in grids {
         if let Some(name) = &grid.cluster.inventory.name {
             writeln!(out, "### Cluster {}\n", markdown(name))?;

@@ -83,6 +83,7 @@ fn scope(reader: &Reader<'_>, spec: &Value) -> MutationScope {
         }]
     });
     MutationScope {
+        spares_daemon_sets: false,
         included: vec![vec![filter, of_kinds("match.kinds[].kinds")]],
         excluded: Vec::from_iter(excluded),
         is_conditional: false,

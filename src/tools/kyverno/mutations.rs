@@ -16,6 +16,10 @@ pub fn add_rule(reader: &mut Reader<'_>, rule: &Value, policy: &Value, kind: &st
         excluded: filters(reader, rule.get("exclude")),
         is_conditional: rule.get("preconditions").is_some()
             || rule.get("celPreconditions").is_some(),
+        spares_daemon_sets: rule
+            .each("preconditions.all[]")
+            .into_iter()
+            .any(rules_out_daemon_sets),
     };
     if kind == "Policy" {
         let namespaces = texts_at(policy, "metadata.namespace");
@@ -73,6 +77,26 @@ pub fn add_rule(reader: &mut Reader<'_>, rule: &Value, policy: &Value, kind: &st
             None => add_unread(reader, operation, &scope),
         }
     }
+}
+
+/// Whether the condition holds only where no owner is a DaemonSet. Either side may be the one that names the owners.
+fn rules_out_daemon_sets(condition: &Value) -> bool {
+    let texts = |field| {
+        condition
+            .get(field)
+            .map(Value::spread)
+            .unwrap_or_default()
+            .iter()
+            .filter_map(Value::raw)
+    };
+    let names_owners = |text: &str| text.contains("ownerReferences") && text.contains("kind");
+    let compares = |owners, kind| {
+        texts(owners).any(names_owners) && texts(kind).any(|text| text == "DaemonSet")
+    };
+    matches!(
+        condition.text_at("operator"),
+        Some("AllNotIn" | "NotIn" | "NotEquals")
+    ) && (compares("key", "value") || compares("value", "key"))
 }
 
 /// Maps merge, a list of tolerations is replaced, and `+(key)` sets only what is absent.

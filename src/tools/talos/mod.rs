@@ -10,6 +10,7 @@ use crate::facts::pools::building::{
 };
 use crate::facts::pools::label_checks::refused_by_kubelet;
 use crate::facts::{Holds, Input, ObjectReader, Reader, ShapeReader};
+use crate::kube::OtherLabels;
 use crate::kube::Pool;
 use crate::syntax::{Entry, Value};
 
@@ -21,6 +22,13 @@ const INPUTS: &[Input] = &[
         matches: |_, config| is_machine_config(config),
         read: read_machine_config,
     }),
+    Input::Shape(ShapeReader {
+        words: &["allowSchedulingOn"],
+        matches: |_, patch| {
+            patch.field(SHARES_CONTROL_PLANE).and_then(Value::as_bool) == Some(false)
+        },
+        read: read_control_plane_patch,
+    }),
     Input::Object(
         Holds::Pools,
         ObjectReader {
@@ -30,6 +38,18 @@ const INPUTS: &[Input] = &[
         },
     ),
 ];
+
+const SHARES_CONTROL_PLANE: &str =
+    "cluster.allowSchedulingOnControlPlanes|cluster.allowSchedulingOnMasters";
+
+/// A patch shows the control plane only by saying that it keeps its taint.
+fn read_control_plane_patch(reader: &mut Reader<'_>, patch: &Value) {
+    let span = patch.field(SHARES_CONTROL_PLANE).unwrap_or(patch).span;
+    let mut pool = pool_of_one_node(reader.file, None, "controlplane", span);
+    pool.other_labels = OtherLabels::Any;
+    make_control_plane(&mut pool, true);
+    reader.add(pool);
+}
 
 fn is_machine_config(config: &Value) -> bool {
     let Some(machine) = config.get("machine").filter(|machine| machine.is_map()) else {
@@ -56,9 +76,7 @@ fn read_machine_config(reader: &mut Reader<'_>, config: &Value) {
     let role = machine.text_at("type").unwrap_or("machine");
     let mut pool = pool_of_one_node(reader.file, None, role, *key_span);
     if matches!(role, "controlplane" | "init") {
-        let is_shared = config.field_is_true(
-            "cluster.allowSchedulingOnControlPlanes|cluster.allowSchedulingOnMasters",
-        );
+        let is_shared = config.field_is_true(SHARES_CONTROL_PLANE);
         make_control_plane(&mut pool, !is_shared);
     }
     add_labels(

@@ -83,35 +83,42 @@ impl ModuleFiles {
 pub struct Modules<'a> {
     pub workspace: &'a Workspace,
     pub options: &'a ReadOptions,
-    /// A module with none of these words, and no list of tolerations or taints, gives no fact.
-    words: WordSet,
+
     by_folder: Mutex<HashMap<PathBuf, Arc<ModuleFiles>>>,
 }
 
 impl<'a> Modules<'a> {
     pub fn new(workspace: &'a Workspace, options: &'a ReadOptions) -> Self {
-        let types = options
-            .readers
-            .resources()
-            .flat_map(|reader| reader.types)
-            .map(|kind| kind.trim_matches('*'));
-        let words = WordSet::new(
-            types
-                .chain(UNFOLLOWED_TYPES)
-                .chain(["module", "provisioner"]),
-        );
         Self {
             workspace,
             options,
-            words,
             by_folder: Mutex::default(),
         }
+    }
+
+    /// A module with none of these words, and no list of tolerations or taints, gives no fact.
+    fn words(&self) -> &'static WordSet {
+        // No config adds a reader of Terraform.
+        static WORDS: OnceLock<WordSet> = OnceLock::new();
+        WORDS.get_or_init(|| {
+            let types = self
+                .options
+                .readers
+                .resources()
+                .flat_map(|reader| reader.types)
+                .map(|kind| kind.trim_matches('*'));
+            WordSet::new(
+                types
+                    .chain(UNFOLLOWED_TYPES)
+                    .chain(["module", "provisioner"]),
+            )
+        })
     }
 
     fn load(&self, folder: &Path) -> ModuleFiles {
         let files = files_in(self.workspace, folder, is_terraform);
         let may_matter = |file: &Arc<SourceFile>| {
-            self.words.is_in(&file.text)
+            self.words().is_in(&file.text)
                 || may_hold_lists(&file.text)
                 || may_hold_placement(&file.text)
         };

@@ -1,6 +1,7 @@
-//! Which notes the text report shows in full. Errors and warnings are never grouped.
+//! Which findings the text report shows in full. Errors are never grouped, and warnings only with equal ones.
 
 use std::cmp::Reverse;
+use std::hash::Hash;
 
 use foldhash::HashMap;
 
@@ -9,7 +10,7 @@ use crate::base::{Finding, Level};
 /// For each rule.
 const MAX_SHOWN: usize = 3;
 
-/// A finding, and the notes that it stands for.
+/// A finding, and the others that it stands for.
 pub struct Shown<'a> {
     pub finding: &'a Finding,
     pub alike: Vec<&'a Finding>,
@@ -32,8 +33,8 @@ fn cause(note: &Finding) -> &str {
 }
 
 /// Splits positions by a key, in the order in which each key first appears.
-fn split_by<'a>(positions: &[usize], key: impl Fn(usize) -> &'a str) -> Vec<Vec<usize>> {
-    let mut parts: HashMap<&str, Vec<usize>> = HashMap::default();
+fn split_by<K: Hash + Eq>(positions: &[usize], key: impl Fn(usize) -> K) -> Vec<Vec<usize>> {
+    let mut parts: HashMap<K, Vec<usize>> = HashMap::default();
     for &position in positions {
         parts.entry(key(position)).or_default().push(position);
     }
@@ -51,7 +52,18 @@ pub fn group(findings: &[Finding]) -> Grouped<'_> {
     };
     let (notes, others): (Vec<usize>, Vec<usize>) =
         (0..findings.len()).partition(|&position| findings[position].level() == Level::Note);
-    let mut groups: Vec<Vec<usize>> = others.into_iter().map(|position| vec![position]).collect();
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    let wording = |position: usize| {
+        let finding = &findings[position];
+        (finding.rule, finding.level(), &finding.label, &finding.help)
+    };
+    for equal in split_by(&others, wording) {
+        if equal.len() > MAX_SHOWN && findings[equal[0]].level() == Level::Warning {
+            groups.push(equal);
+        } else {
+            groups.extend(equal.into_iter().map(|position| vec![position]));
+        }
+    }
     let mut rest = Vec::new();
     for of_rule in split_by(&notes, |position| findings[position].rule.name()) {
         if of_rule.len() <= MAX_SHOWN {

@@ -1,0 +1,117 @@
+//! Spares a first run the overlays that say nothing on placement, and in which no rule could find anything.
+//!
+//! A pod that says nothing can go wrong only against a declared inventory, as an agent, or through its chart. A run with
+//! no config, no such inventory and no chart at hand reads the files of such an overlay as they are written.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use super::graph::{Graph, SourceEntry};
+use super::referents::ReferentIndex;
+use crate::base::WordSet;
+use crate::deploy::{Setup, Source, SourceKind};
+use crate::facts::Usage;
+use crate::facts::prefilter::{may_hold_pools_or_name_folders, mentions_placement};
+use crate::files::Workspace;
+use crate::kube::charts::{self, PodTrait};
+use crate::kube::{Pool, keys, operators};
+
+/// What bears on placement besides the words of `mentions_placement`. Labels on pods are what other pods select.
+static OTHER_WORDS: LazyLock<WordSet> = LazyLock::new(|| {
+    WordSet::new([
+        "DaemonSet",
+        "nodeName:",
+        "runtimeClassName",
+        "topologySpread",
+        "commonLabels",
+        "includeSelectors",
+        "includeTemplates",
+    ])
+});
+
+/// It is asked once the files have been read, and with them every source of pools but charts.
+pub fn can_stay_unbuilt(graph: &Graph, setup: &Setup, workspace: &Workspace) -> bool {
+    let Setup {
+        request,
+        config,
+        inputs,
+        ..
+    } = setup;
+    let may_have_charts = || {
+        !inputs.charts.is_empty()
+            || !inputs.covers(&workspace.repository_root(&workspace.working_folder))
+            || request.helm.downloads.may_give_charts()
+    };
+    // On Windows, a pod goes astray by saying nothing.
+    let needs_every_pod = |entry: &SourceEntry| {
+        entry.route.is_declared()
+            || entry
+                .facts
+                .all::<Pool>()
+                .any(|pool| pool.label(keys::OS) == Some("windows"))
+    };
+    request.needs_only_findings
+        && request.rule_choice.required.is_empty()
+        && config.file.is_none()
+        && !may_have_charts()
+        && !graph.sources().any(|(_, entry)| needs_every_pod(entry))
+}
+
+/// `None` unless the source is such an overlay.
+pub fn files_in_place_of(
+    source: &Source,
+    referents: &ReferentIndex<'_>,
+    setup: &Setup,
+    workspace: &Workspace,
+) -> Option<Vec<Source>> {
+    let SourceKind::Overlay(overlay) = &source.kind else {
+        return None;
+    };
+    let inputs = overlay
+        .inputs(workspace)
+        .ok()
+        .filter(|_| !source.is_named)?;
+    let is_silent = |text: &str| {
+        !mentions_placement(text)
+            && !OTHER_WORDS.is_in(text)
+            && !may_hold_pools_or_name_folders(text, &setup.options)
+    };
+    let is_silent_file = |path: &PathBuf| {
+        workspace.read(path).is_ok_and(|file| {
+            is_silent(&file.text)
+                && names_only_quiet_charts(&file.text)
+                && !referents.is_source_of_variables(&file)
+        })
+    };
+    let mut added = inputs.settings.iter().chain([&inputs.variables]);
+    let plain = |path| Source {
+        namespace: source.namespace.clone(),
+        ..Source::new(SourceKind::File(Usage::Plain), path)
+    };
+    (added.all(|text| is_silent(text)) && inputs.files.iter().all(is_silent_file))
+        .then(|| overlay.resources().into_iter().map(plain).collect())
+}
+
+/// Whether no release or source in the text may stand for a chart that is known to place its pods by itself.
+fn names_only_quiet_charts(text: &str) -> bool {
+    let has_own_placement = |name: &str| {
+        let mut pods = charts::built_in(name).flat_map(|chart| &chart.pods);
+        pods.any(|pod| {
+            pod.has(PodTrait::Daemon)
+                || pod.defaults.contains_key("tolerations")
+                || !pod.services.is_empty()
+        }) || operators::all()
+            .iter()
+            .any(|operator| operator.chart.as_deref() == Some(name))
+    };
+    let fields = text.lines().filter_map(|line| line.split_once(':'));
+    let mut names = fields.filter(|(key, value)| {
+        ["chart", "version"].contains(&key.trim()) || value.contains("oci://")
+    });
+    names.all(|(_, value)| {
+        !value.contains("${")
+            && !value
+                .split(['/', ' ', '"', '\'', ',', '{', '}'])
+                .any(has_own_placement)
+    })
+}
