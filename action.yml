@@ -62,7 +62,9 @@ runs:
 
     - if: steps.restore.outputs.cache-hit != 'true'
       shell: bash
-      run: bash "$GITHUB_ACTION_PATH/action/build.sh"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
 
     # Saved now, since a job that fails on findings saves nothing at its end.
     - if: steps.restore.outputs.cache-hit != 'true'

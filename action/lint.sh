@@ -50,8 +50,8 @@ fi
 
 echo "sarif=$reports/taintlint.sarif" >>"$GITHUB_OUTPUT"
 cat "$reports/summary.md" >>"$GITHUB_STEP_SUMMARY"
-# With no inventory there is no matrix, and the summary has said so.
-if "$taintlint" matrix --format=markdown "${inputs[@]}" >"$reports/matrix.md" 2>/dev/null </dev/null; then
+# With no inventory there is no matrix, and the summary has said so. A review has its own table, and renders less.
+if [[ -z ${INPUT_SINCE:-} ]] && "$taintlint" matrix --format=markdown "${inputs[@]}" >"$reports/matrix.md" 2>/dev/null </dev/null; then
   printf '\n<details><summary>Which workload can run on which pool</summary>\n\n%s\n\n</details>\n' \
     "$(cat "$reports/matrix.md")" >>"$GITHUB_STEP_SUMMARY"
 fi

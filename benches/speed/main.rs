@@ -1,4 +1,5 @@
-//! `cargo bench` measures a generated repository and a large cluster. `cargo bench -- FOLDER` measures that folder.
+//! `cargo bench` measures a generated repository and a large cluster. `cargo bench -- FOLDER` measures that folder, and
+//! with `--against=BINARY` compares a cold run with that of another build.
 //!
 //! The commands of a comparison take turns, so that a busy machine slows both alike.
 
@@ -6,6 +7,7 @@
 
 mod editor;
 mod generate;
+mod layouts;
 mod stress;
 
 use std::io;
@@ -105,6 +107,50 @@ fn warm_run(folder: &Path) -> io::Result<()> {
         unrendered.cpu_milliseconds,
         warm.cpu_milliseconds / unrendered.cpu_milliseconds
     );
+    Ok(())
+}
+
+fn cold_run_against(other: &str, folder: &Path) -> io::Result<()> {
+    let [own, others] = measure(
+        7,
+        [
+            (folder, &[TAINTLINT, "--no-cache"]),
+            (folder, &[other, "--no-cache"]),
+        ],
+    )?;
+    let (own, others) = (own.cpu_milliseconds, others.cpu_milliseconds);
+    println!(
+        "a cold run: {own:.0} ms of CPU, against {others:.0} ms for {other}: {:.2} times",
+        own / others
+    );
+    Ok(())
+}
+
+fn growing_repositories() -> io::Result<()> {
+    type Layout = fn(&Path, usize) -> io::Result<()>;
+    let init: &[&str] = &[
+        "sh",
+        "-c",
+        "rm -f .taintlint.yaml && exec \"$0\" init --no-render",
+        TAINTLINT,
+    ];
+    let cases: [(&str, Layout, usize, &[&str]); 3] = [
+        ("`init` on 300 clusters", layouts::clusters, 300, init),
+        ("`init` on 1,000 charts", layouts::charts, 1_000, init),
+        (
+            "`--since` on a renamed folder of 3,000 files",
+            layouts::renamed_folder,
+            3_000,
+            &[TAINTLINT, "--since=main", "new"],
+        ),
+    ];
+    for (title, lay_out, size, words) in cases {
+        let (small, large) = (tempfile::tempdir()?, tempfile::tempdir()?);
+        lay_out(small.path(), size / 10)?;
+        lay_out(large.path(), size)?;
+        let [small, large] = measure(5, [(small.path(), words), (large.path(), words)])?;
+        print_growth(title, &small, &large);
+    }
     Ok(())
 }
 
@@ -224,6 +270,11 @@ fn main() -> io::Result<()> {
         .skip(1)
         .find(|argument| !argument.starts_with('-'))
     {
+        if let Some(other) = std::env::args()
+            .find_map(|argument| argument.strip_prefix("--against=").map(str::to_owned))
+        {
+            return cold_run_against(&other, Path::new(&folder));
+        }
         against_ripgrep(&folder, Path::new(&folder))?;
         return warm_run(Path::new(&folder));
     }
@@ -233,6 +284,7 @@ fn main() -> io::Result<()> {
     scaling(scratch.path())?;
     #[cfg(unix)]
     live(scratch.path())?;
+    growing_repositories()?;
     stress_inputs()?;
     edits()?;
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/example");

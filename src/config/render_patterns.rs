@@ -4,15 +4,12 @@ use std::path::Path;
 
 use super::settings::RenderConfig;
 use super::texts::Texts;
+use super::validate::is_chart_pattern;
 use crate::files::{Workspace, paths};
-
-pub fn is_pattern(chart: &str) -> bool {
-    chart == "*" || chart.ends_with("/*")
-}
 
 /// One render for each chart that has all the values files. `folder` is the config's.
 pub fn expand(render: &RenderConfig, folder: &Path, workspace: &Workspace) -> Vec<RenderConfig> {
-    if !is_pattern(&render.chart) {
+    if !is_chart_pattern(&render.chart) {
         return vec![render.clone()];
     }
     let at = |written: &str| paths::normalize(&folder.join(written));

@@ -1,6 +1,5 @@
 //! The checks of the config that its types cannot make.
 
-use crate::config::render_patterns::is_pattern;
 use std::path::Path;
 
 use foldhash::HashSet;
@@ -42,6 +41,10 @@ pub enum Fault {
     UnknownCluster(String),
     #[error("the name {} is used twice", words::quoted(.0))]
     RepeatedName(String),
+}
+
+pub fn is_chart_pattern(chart: &str) -> bool {
+    chart == "*" || chart.ends_with("/*")
 }
 
 type Checked = Result<(), (Span, Fault)>;
@@ -116,7 +119,7 @@ impl Validator<'_> {
             let Some((span, chart)) = render
                 .get("chart")
                 .and_then(|chart| Some((chart.span, chart.raw()?)))
-                .filter(|(_, chart)| !is_pattern(chart))
+                .filter(|(_, chart)| !is_chart_pattern(chart))
             else {
                 continue;
             };

@@ -33,6 +33,8 @@ pub struct Summary {
     #[serde(skip)]
     pub has_clusters: bool,
     #[serde(skip)]
+    pub has_config: bool,
+    #[serde(skip)]
     pub declares_partial_inventory: bool,
     /// Patches, examples and values, which get only the checks of spelling and type.
     pub fragments: usize,
@@ -95,6 +97,7 @@ impl Summary {
             declares_partial_inventory: project
                 .clusters()
                 .any(|state| state.inventory.is_declared && !state.inventory.is_whole),
+            has_config: project.setup.config.file.is_some(),
             has_clusters: !project.setup.config.settings.clusters.is_empty(),
             ..Self::default()
         };

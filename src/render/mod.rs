@@ -2,6 +2,7 @@
 
 mod background;
 mod cache;
+mod capabilities;
 mod failure;
 pub mod helm;
 pub mod images;

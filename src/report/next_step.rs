@@ -29,8 +29,10 @@ fn add_pools(summary: &Summary) -> Option<(usize, String)> {
     let gain = workloads.total - workloads.checked + releases;
     let step = if summary.has_clusters {
         "add what goes to no cluster to the `paths` of one in the config; --coverage lists it"
+    } else if summary.has_config {
+        "name your node pools under `inventory` in the config"
     } else if summary.pools == 0 {
-        "add your node pools, with `taintlint init` or `taintlint inventory --live --output cluster-taints.yaml`"
+        "run `taintlint init` to add your node pools; --live asks the cluster"
     } else {
         "say which pools the other workloads go to, with `taintlint init` or a cluster-taints.yaml"
     };
@@ -54,12 +56,12 @@ fn complete_pools(summary: &Summary) -> Option<(usize, String)> {
     let step = if summary.declares_partial_inventory {
         "add them, or pass --whole if there are none"
     } else {
-        "list all of them in cluster-taints.yaml, or run `taintlint init`"
+        "list them in cluster-taints.yaml"
     };
     (summary.partly_judged > 0).then(|| {
         (
             summary.partly_judged,
-            format!("the cluster may have more pools than are known; {step}"),
+            format!("the cluster may have more pools; {step}"),
         )
     })
 }

@@ -134,7 +134,7 @@ pub fn write_skipped(out: &mut dyn Write, skipped: &[Gap], style: Style) -> io::
     write_within(out, &[], skipped, MAX_LINES, style)
 }
 
-/// `room` counts lines of the terminal. The first cause is written even if there is none.
+/// `room` counts lines of the terminal. One is written even if there is none.
 pub fn write_within(
     out: &mut dyn Write,
     unjudged: &[UnjudgedLine],
@@ -174,8 +174,15 @@ pub fn write_within(
     let mut choices = (least..=groups.len().min(room)).rev().map(with_causes);
     let fitting =
         choices.find(|texts| texts.iter().map(|text| text.lines().count()).sum::<usize>() <= room);
+    let only_counts = || match first.is_none() && least > 0 {
+        true => vec![wrap(&format!(
+            "{}, which --verbose lists",
+            counted(count_files(&groups), "file")
+        ))],
+        false => with_causes(0),
+    };
     fitting
-        .unwrap_or_else(|| with_causes(least))
+        .unwrap_or_else(only_counts)
         .iter()
         .try_for_each(|text| writeln!(out, "{text}"))
 }

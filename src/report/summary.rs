@@ -16,7 +16,7 @@ const MAX_LINES: usize = 5;
 pub fn share_checked(summary: &Summary) -> String {
     let (workloads, releases) = (summary.checked.workloads, summary.checked.releases);
     let mut shares = Vec::new();
-    if workloads.total > 0 || releases.total == 0 {
+    if workloads.total > 0 {
         shares.push(format!(
             "{} of {}",
             workloads.checked,
@@ -35,7 +35,10 @@ pub fn share_checked(summary: &Summary) -> String {
         count if summary.partly_judged > 0 => counted(count, "known pool"),
         count => counted(count, "pool"),
     };
-    let mut text = format!("Checked {} against {pools}", shares.join(" and "));
+    let mut text = match shares.join(" and ").as_str() {
+        "" => "Checked 0 workloads".to_owned(),
+        shares => format!("Checked {shares} against {pools}"),
+    };
     let unread = skipped::count_unread(&summary.skipped);
     if unread > 0 {
         text += &format!("; {} may hold more", counted(unread, "unchecked file"));
@@ -158,10 +161,15 @@ pub fn write_summary(out: &mut dyn Write, outcome: &Outcome, style: Style) -> io
 fn write_closing(
     out: &mut dyn Write,
     summary: &Summary,
-    last: Vec<String>,
+    mut last: Vec<String>,
     style: Style,
 ) -> io::Result<()> {
-    let room = MAX_LINES.saturating_sub(last.iter().map(|text| text.lines().count()).sum());
+    let height = |texts: &[String]| texts.iter().map(|text| text.lines().count()).sum::<usize>();
+    // On a narrow terminal, the advice gives way to what was not checked.
+    while !style.is_verbose && last.len() > 1 && height(&last) >= MAX_LINES {
+        last.remove(last.len() - 2);
+    }
+    let room = MAX_LINES.saturating_sub(height(&last));
     let unjudged = summary
         .since
         .as_ref()

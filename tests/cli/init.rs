@@ -155,9 +155,7 @@ fn only_the_values_of_an_environment_that_renders_become_a_render() {
         init(&repo),
         [
             "renders:",
-            "- name: web-prod",
-            "chart: web",
-            "values: [web/values-prod.yaml]"
+            "- {name: web-prod, chart: web, values: [web/values-prod.yaml]}"
         ]
     );
     repo.run(&[]).succeeded();

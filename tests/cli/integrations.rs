@@ -48,7 +48,7 @@ fn assert_runs_outside_the_checkout(binary: &Path) {
 #[test]
 #[ignore = "needs pre-commit, git and a crate registry"]
 fn pre_commit_installs_the_hook_and_catches_a_change_to_the_inventory_alone() {
-    check_hook("taintlint", &std::env::var("PATH").unwrap());
+    check_hook(project(), "taintlint", &[]);
 }
 
 #[test]
@@ -57,7 +57,11 @@ fn the_system_hook_runs_the_installed_binary_and_compiles_nothing() {
     let programs = Repo::new(&[]);
     programs.write_program("cargo", "exit 1");
     std::os::unix::fs::symlink(BINARY, programs.path("taintlint")).unwrap();
-    check_hook("taintlint-system", &path_with(&programs));
+    check_hook(
+        project(),
+        "taintlint-system",
+        &[("PATH", &path_with(&programs))],
+    );
 }
 
 fn path_with(programs: &Repo) -> String {
@@ -85,17 +89,14 @@ fn commit(root: &Path) {
     );
 }
 
-fn check_hook(id: &str, path: &str) {
+fn check_hook(hooks: &Path, id: &str, variables: &[(&str, &str)]) {
     let (repo, home) = (good(), Repo::new(&[]));
-    let (root, revision) = (
-        repo.path(""),
-        must(project(), "git", &["rev-parse", "HEAD"]),
-    );
+    let (root, revision) = (repo.path(""), must(hooks, "git", &["rev-parse", "HEAD"]));
     repo.write(
         ".pre-commit-config.yaml",
         format!(
             "repos: [{{repo: '{}', rev: '{revision}', hooks: [{{id: {id}}}]}}]",
-            shown(project())
+            shown(hooks)
         ),
     );
     must(&root, "git", &["init"]);
@@ -104,7 +105,7 @@ fn check_hook(id: &str, path: &str) {
         Run::of(
             tool(&root, "pre-commit", &["run"])
                 .env("PRE_COMMIT_HOME", home.path(""))
-                .env("PATH", path),
+                .envs(variables.iter().copied()),
             "",
         )
     };
@@ -157,7 +158,7 @@ fn cargo_installs_from_git_and_from_the_package() {
 
 #[test]
 #[ignore = "needs maturin and pip"]
-fn the_wheel_installs_and_runs() {
+fn the_wheel_installs_and_runs_and_so_does_the_hook_that_takes_it() {
     let scratch = Repo::new(&[]);
     must(
         project(),
@@ -187,6 +188,32 @@ fn the_wheel_installs_and_runs() {
         ],
     );
     assert_runs_outside_the_checkout(&scratch.path("installed/bin/taintlint"));
+
+    // The hook's own build needs setuptools, and with no index nothing else can be called taintlint.
+    must(
+        &scratch.path(""),
+        "python",
+        &["-m", "pip", "download", "--dest", "dist", "setuptools"],
+    );
+    let (hooks, programs) = (Repo::copy_of(&project().join("pre-commit")), Repo::new(&[]));
+    hooks.commit();
+    programs.write_program("cargo", "exit 1");
+    let (wheels, path) = (scratch.path("dist"), path_with(&programs));
+    check_hook(
+        &hooks.path(""),
+        "taintlint",
+        &[
+            ("PIP_NO_INDEX", "1"),
+            ("PIP_FIND_LINKS", shown(&wheels)),
+            ("PATH", &path),
+        ],
+    );
+}
+
+#[test]
+fn the_hook_takes_the_wheel_of_this_version() {
+    let stub = std::fs::read_to_string(project().join("pre-commit/pyproject.toml")).unwrap();
+    assert!(stub.contains(concat!("\"taintlint==", env!("CARGO_PKG_VERSION"), "\"")));
 }
 
 /// Runs a script of the Action as its step does. Returns the run, the outputs and the job summary.
@@ -298,18 +325,6 @@ fn the_action_names_the_render_cache_anew_only_when_it_has_changed() {
     assert!(first.is_some() && key() == first);
     repo.write("my team's apps/web.yaml", pod("other", FITS_WEB));
     assert_ne!(key(), first);
-}
-
-#[test]
-#[ignore = "needs bash"]
-fn the_action_builds_in_its_own_folder() {
-    let programs = Repo::new(&[]);
-    programs.write_program("cargo", "pwd -P");
-    let (run, ..) = action_step("build.sh", &good(), &[("PATH", &path_with(&programs))]);
-    assert_eq!(
-        Path::new(run.stdout.trim()),
-        project().canonicalize().unwrap()
-    );
 }
 
 #[test]

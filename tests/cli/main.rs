@@ -2,10 +2,12 @@
 
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod action_install;
 mod admission;
 mod baseline;
 mod cache;
 mod chart_map;
+mod cold_runs;
 mod config;
 mod control_plane;
 mod docs;
@@ -26,8 +28,10 @@ mod live_inventory;
 mod live_scenes;
 mod lsp;
 mod manifests;
+mod no_set_up;
 mod oracles;
 mod partial_inventories;
+mod plain_reports;
 mod properties;
 mod questions;
 mod questions_on_capacity;

@@ -27,7 +27,7 @@ fn notes_that_share_a_cause_are_shown_once_but_errors_never() {
     let run = repo.run(&[]);
     run.assert_prints("19 more notes like this, such as d01.yaml:1");
     run.assert_prints("note[invalid-api-version]: 1 more note of this rule, at StatefulSet.yaml:1");
-    run.assert_prints("20 errors, 23 notes.");
+    run.assert_prints("20 errors, 23 notes in");
     assert_eq!(run.stdout.matches("note[").count(), 4);
     assert_eq!(run.stdout.matches("error[").count(), 20);
     assert_eq!(repo.run(&["--verbose"]).stdout.matches("note[").count(), 23);
@@ -61,12 +61,9 @@ fn the_closing_part_counts_what_it_has_no_room_for() {
         repo.write(&format!("c.{ending}"), text);
     }
     let report = at_width(&repo, &[], 80);
-    assert!(report.lines().count() <= 11, "{report}");
-    assert!(
-        report.contains("other reasons; --verbose lists everything"),
-        "{report}"
-    );
-    repo.run(&[]).assert_prints("(likewise 1 more path)");
+    assert!(report.lines().count() <= 5, "{report}");
+    assert!(report.contains("files, which --verbose lists"), "{report}");
+    repo.run(&[]).assert_prints("(likewise 1 more file)");
     assert_eq!(
         repo.run(&["--verbose"])
             .stdout

@@ -46,7 +46,7 @@ fn only_what_is_new_is_reported() {
     repo.write("old.yaml", format!("# moved down\n{old}"));
     let run = repo.run(&["--since", "main"]).succeeded();
     run.assert_prints("No new findings");
-    run.assert_prints("1 finding from before the change");
+    run.assert_prints("(1 from before the change)");
     repo.write(
         "old.yaml",
         format!("{old}---\n{}", pod("second", BAD_EFFECT)),
@@ -206,7 +206,7 @@ fn the_markdown_report_opens_with_who_gains_and_loses() {
     );
     repo.run(&["--since", "main", "--format", "markdown"])
         .assert_prints(
-            "## taintlint\n\n| Workload | Gains | Loses |\n| --- | --- | --- |\n\
+            "known pools.\n\n| Workload | Gains | Loses |\n| --- | --- | --- |\n\
          | Pod a |  | web (**no known pool is left**) |\n\
          | Pod b |  | web (**no known pool is left**) |\n\
          | Pod free | spare |  |\n\n",

@@ -1,5 +1,6 @@
 //! `helm template`.
 
+use crate::render::capabilities;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -10,10 +11,7 @@ use serde_json::Value as Json;
 use super::chart::{self, Chart};
 use super::dependencies::{self, Dependency, Supplied};
 use super::post_render::PostRenderers;
-use super::{
-    archive, capabilities, chart_message, markers, template_line, unknown_values, values,
-    values_trace,
-};
+use super::{archive, chart_message, markers, template_line, unknown_values, values, values_trace};
 use crate::base::{Origin, Span, Str};
 use crate::files::cache::{self, DownloadFault, Downloads};
 use crate::files::{Workspace, paths};

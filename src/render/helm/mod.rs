@@ -2,8 +2,7 @@
 
 pub mod archive;
 mod assignment;
-pub mod capabilities;
-mod chart;
+pub mod chart;
 mod chart_message;
 mod conditions;
 mod dependencies;

@@ -10,6 +10,7 @@ use super::merge_keys;
 use super::overlay::Overlay;
 use crate::base::Span;
 use crate::facts::prefilter::top_kind;
+use crate::render::capabilities::built_in_kinds;
 use crate::render::stage::Stage;
 use crate::syntax::{Region, Value, yaml};
 
@@ -91,6 +92,9 @@ fn names_built_in_version<'t>(lines: impl Iterator<Item = &'t str>) -> bool {
     versions.any(|rest| {
         let version = rest.trim_start_matches([':', '"', '\'', ' ']);
         let group = version.split(['/', ' ', ',']).next().unwrap_or_default();
-        !group.contains('.') || group.ends_with(".k8s.io")
+        !group.contains('.')
+            || built_in_kinds()
+                .split(',')
+                .any(|kind| kind.split('/').next() == Some(group))
     })
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 pub fn built_in_kinds() -> &'static str {
     static JOINED: LazyLock<String> = LazyLock::new(|| {
         let by_version: BTreeMap<String, Vec<String>> =
-            yaml_serde::from_str(include_str!("../../../rules/api-versions.yaml"))
+            yaml_serde::from_str(include_str!("../../rules/api-versions.yaml"))
                 .expect("rules/api-versions.yaml is valid");
         let all = by_version
             .iter()
