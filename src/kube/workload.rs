@@ -119,6 +119,8 @@ pub struct Workload {
     pub is_hook: bool,
     /// It has the host's network or a system priority, as the cluster's own components do.
     pub is_system: bool,
+    /// It has the host's network and mounts the host's files, so it works on the node that it runs on.
+    pub works_on_its_node: bool,
     pub placement_ref: Option<Box<PlacementRef>>,
     /// One pod for each node.
     pub is_daemon: bool,

@@ -1,6 +1,17 @@
 //! What the client has said that it can do.
 
-use gen_lsp_types::{ClientCapabilities, MarkupKind, PositionEncodingKind};
+use gen_lsp_types::{PositionEncodingKind, Uri, WorkspaceFolder};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+/// The part of the request `initialize` that is used.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Initialize {
+    pub capabilities: Value,
+    pub root_uri: Option<Uri>,
+    pub workspace_folders: Option<Vec<WorkspaceFolder>>,
+}
 
 /// What `character` counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,37 +42,30 @@ pub struct Abilities {
 }
 
 impl Abilities {
-    pub fn of(capabilities: ClientCapabilities) -> Self {
-        let document = capabilities.text_document.unwrap_or_default();
-        let workspace = capabilities.workspace.unwrap_or_default();
-        let offered = capabilities
-            .general
-            .and_then(|general| general.position_encodings)
-            .unwrap_or_default();
-        let known = |kind: &PositionEncodingKind| {
+    /// The protocol's own type for them has hundreds of fields, whose readers would each be compiled.
+    pub fn of(capabilities: &Value) -> Self {
+        let is_on = |path: &str| capabilities.pointer(path) == Some(&Value::Bool(true));
+        let listed = |path: &str| {
+            capabilities
+                .pointer(path)
+                .and_then(Value::as_array)
+                .into_iter()
+                .flatten()
+        };
+        let known = |kind: &Value| {
             [Encoding::Utf8, Encoding::Utf16, Encoding::Utf32]
                 .into_iter()
-                .find(|own| own.kind() == *kind)
+                .find(|own| json!(own.kind()) == *kind)
         };
-        let formats = document
-            .hover
-            .and_then(|hover| hover.content_format)
-            .unwrap_or_default();
         Self {
-            encoding: offered.iter().find_map(known).unwrap_or_default(),
-            shows_markdown: formats.contains(&MarkupKind::Markdown),
-            shows_disabled_actions: document
-                .code_action
-                .and_then(|action| action.disabled_support)
-                == Some(true),
-            takes_versioned_edits: workspace
-                .workspace_edit
-                .and_then(|edit| edit.document_changes)
-                == Some(true),
-            watches_files: workspace
-                .did_change_watched_files
-                .and_then(|files| files.dynamic_registration)
-                == Some(true),
+            encoding: listed("/general/positionEncodings")
+                .find_map(known)
+                .unwrap_or_default(),
+            shows_markdown: listed("/textDocument/hover/contentFormat")
+                .any(|format| format == "markdown"),
+            shows_disabled_actions: is_on("/textDocument/codeAction/disabledSupport"),
+            takes_versioned_edits: is_on("/workspace/workspaceEdit/documentChanges"),
+            watches_files: is_on("/workspace/didChangeWatchedFiles/dynamicRegistration"),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! What the editor has open, and the findings that it has been sent.
 
+use crate::lsp::protocol::Initialize;
 use gen_lsp_types::{
     Diagnostic, DidChangeTextDocumentParams, DidChangeWatchedFilesParams,
     DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
-    InitializeParams, MessageType, PublishDiagnosticsParams, ShowMessageParams, Uri,
-    WorkspaceFolders,
+    MessageType, PublishDiagnosticsParams, ShowMessageParams, Uri,
 };
 use serde_json::from_value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -38,11 +38,11 @@ pub struct Session {
 
 impl Session {
     pub fn new(
-        params: InitializeParams,
+        params: Initialize,
         options: AnalysisOptions,
         on_end_of_render: Arc<dyn Fn() + Send + Sync>,
     ) -> Self {
-        let abilities = Abilities::of(params.capabilities);
+        let abilities = Abilities::of(&params.capabilities);
         let mut session = Self {
             abilities,
             documents: OpenDocuments {
@@ -55,9 +55,9 @@ impl Session {
             published: ByFile::new(),
             edited: BTreeSet::new(),
         };
-        #[expect(deprecated, reason = "some editors give only the root")]
-        let named = match params.workspace_folders_initialize_params.workspace_folders {
-            Some(WorkspaceFolders::WorkspaceFolderList(folders)) if !folders.is_empty() => {
+        // Some editors give only the root.
+        let named = match params.workspace_folders {
+            Some(folders) if !folders.is_empty() => {
                 paths_of(folders.iter().map(|folder| &folder.uri))
             }
             _ => paths_of(&params.root_uri),

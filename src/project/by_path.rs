@@ -4,8 +4,11 @@
 //! and a chart gets its defaults only if no release has used it. So discovery asks again each time that it runs dry.
 //! Most overlays wait until the deployers have been followed, so that one which is deployed is not built twice.
 
+use crate::facts::FileRemark;
+use crate::facts::definitions;
 use crate::facts::prefilter::may_hold_placement;
 use crate::project::route::names::environment_of_values;
+use crate::render::helm::archive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -307,8 +310,20 @@ impl<'a> ByPath<'a> {
                 }
             }
         }
+        // Definitions matter only to placement in an object of an unknown kind.
+        let mut remarks = graph
+            .sources()
+            .flat_map(|(_, entry)| entry.facts.all::<FileRemark>());
+        let needs_definitions = request.strict
+            || remarks.any(|remark| matches!(remark, FileRemark::CustomPlacement(_)));
+        let is_idle = |chart: &Path| {
+            is_library_chart(chart, self.workspace)
+                || (!needs_definitions
+                    && !inputs.is_named(chart)
+                    && self.has_only_definitions(chart))
+        };
         for chart in &inputs.charts {
-            if !used.contains(chart) && !is_library_chart(chart, self.workspace) {
+            if !used.contains(chart) && !is_idle(chart) {
                 let job = HelmJob {
                     chart: chart.clone(),
                     ..request.helm.clone()
@@ -322,6 +337,37 @@ impl<'a> ByPath<'a> {
             }
         }
         sources
+    }
+
+    /// Helm takes many times longer over a chart of CustomResourceDefinitions than over any other.
+    fn has_only_definitions(&self, chart: &Path) -> bool {
+        let inputs = &self.setup.inputs;
+        let is_template = |path: &&PathBuf| {
+            inputs.is_template(path) && FileKind::of_name(path) == Some(FileKind::Data)
+        };
+        let files = self.workspace.files_under(chart).files;
+        let mut templates = files.iter().filter(is_template).peekable();
+        let is_definition = |path: &PathBuf| {
+            self.workspace.read(path).is_ok_and(|file| {
+                let mut kinds = file
+                    .text
+                    .lines()
+                    .filter_map(|line| line.strip_prefix("kind:"))
+                    .peekable();
+                kinds.peek().is_some() && kinds.all(|kind| kind.trim() == definitions::KIND)
+            })
+        };
+        let job = HelmJob {
+            chart: chart.to_owned(),
+            ..self.setup.request.helm.clone()
+        };
+        templates.peek().is_some()
+            && templates.all(is_definition)
+            && !files.iter().any(|path| archive::is_archive(path))
+            && job
+                .dependency_paths(self.workspace)
+                .iter()
+                .all(|name| self.workspace.is_folder(&chart.join("charts").join(name)))
     }
 
     /// A chart that cannot be rendered with its defaults often can with the values of an environment.

@@ -3,6 +3,7 @@
 //! A pod that says nothing can go wrong only against a declared inventory, as an agent, or through its chart. A run with
 //! no config, no such inventory and no chart at hand reads the files of such an overlay as they are written.
 
+use crate::facts::prefilter::named_kinds;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -11,18 +12,23 @@ use super::referents::ReferentIndex;
 use crate::base::WordSet;
 use crate::deploy::{Setup, Source, SourceKind};
 use crate::facts::Usage;
-use crate::facts::prefilter::{may_hold_pools_or_name_folders, mentions_placement};
+use crate::facts::prefilter::may_hold_pools_or_name_folders;
 use crate::files::Workspace;
 use crate::kube::charts::{self, PodTrait};
 use crate::kube::{Pool, keys, operators};
 
-/// What bears on placement besides the words of `mentions_placement`. Labels on pods are what other pods select.
-static OTHER_WORDS: LazyLock<WordSet> = LazyLock::new(|| {
-    WordSet::new([
-        "DaemonSet",
+/// What bears on a pod's placement. Its labels are what other pods select.
+static WORDS: LazyLock<WordSet> = LazyLock::new(|| {
+    WordSet::in_usual_cases([
+        "toleration",
+        "nodeSelector",
+        "nodeselector",
+        "node-selector",
+        "node_selector",
+        "affinity",
+        "topologySpread",
         "nodeName:",
         "runtimeClassName",
-        "topologySpread",
         "commonLabels",
         "includeSelectors",
         "includeTemplates",
@@ -72,8 +78,8 @@ pub fn files_in_place_of(
         .ok()
         .filter(|_| !source.is_named)?;
     let is_silent = |text: &str| {
-        !mentions_placement(text)
-            && !OTHER_WORDS.is_in(text)
+        !WORDS.is_in(text)
+            && named_kinds(text).all(|kind| kind != "DaemonSet")
             && !may_hold_pools_or_name_folders(text, &setup.options)
     };
     let is_silent_file = |path: &PathBuf| {

@@ -67,7 +67,7 @@ fn check<'a>(context: &mut PodContext<'_, 'a>) {
     let causes = causes::of_pools(pools, |pool| {
         causes::of_verdict(&cluster.judge(pod, pool)).join(",")
     });
-    let intent = DaemonIntent::of(cluster, pod, missed.len());
+    let intent = DaemonIntent::of(context.shared, pod, missed.len());
     let reason_for =
         |gap: &MissedClass<'_, 'a>| intent.as_ref()?.reason_to_run_on(context.shared, gap.class);
     // A level in the config is for every gap.

@@ -316,3 +316,25 @@ fn init_writes_one_render_for_the_charts_of_a_folder() {
     repo.run(&[])
         .assert_fails_with("no chart in apps/* has these values files");
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_chart_of_definitions_is_rendered_only_for_an_object_with_placement() {
+    let definition = "{{- if .Values.on }}\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a}\n{{- end }}\n";
+    let repo = Repo::new(&[
+        (
+            "crds/Chart.yaml",
+            "{apiVersion: v2, name: crds, version: 1.0.0}",
+        ),
+        ("crds/templates/a.yaml", definition),
+    ]);
+    let spy = Spy::new();
+    assert_eq!(spy.run(&repo, &[]).1, NOTHING);
+    repo.write(
+        "cache.yaml",
+        format!(
+            "apiVersion: example.com/v1\nkind: Cache\nmetadata: {{name: a}}\nspec: {{{SELECTOR}}}\n"
+        ),
+    );
+    assert_eq!(spy.run(&repo, &[]).1, ["crds"]);
+}

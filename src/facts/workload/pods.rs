@@ -290,6 +290,8 @@ fn new_workload(
             || spec
                 .text_at("priorityClassName")
                 .is_some_and(|class| class.starts_with("system-")),
+        works_on_its_node: spec.field_is_true("hostNetwork")
+            && !spec.each("volumes[].hostPath").is_empty(),
         fixed_placement_help: None,
         value_paths: None,
         toleration_help: None,

@@ -4,8 +4,9 @@ use super::aim;
 use super::platforms::is_windows;
 use crate::kube::agents::{self, Served};
 use crate::kube::{Fit, NodeAgent, Taint, Workload, keys};
+use crate::project::Project;
 use crate::rules::context::ClusterContext;
-use crate::scheduler::{Class, Cluster, Pod};
+use crate::scheduler::{Class, Pod};
 
 pub struct DaemonIntent {
     serves: Served,
@@ -17,7 +18,8 @@ pub struct DaemonIntent {
 
 impl DaemonIntent {
     /// `missed` counts the classes whose taints keep it off.
-    pub fn of<'a>(cluster: &Cluster<'a>, pod: &Pod<'a>, missed: usize) -> Option<Self> {
+    pub fn of<'a>(context: &ClusterContext<'_, 'a>, pod: &Pod<'a>, missed: usize) -> Option<Self> {
+        let cluster = context.cluster;
         let known = pod
             .workload
             .services
@@ -40,14 +42,25 @@ impl DaemonIntent {
             .usable(pod)
             .filter(|class| class.sample().taints.iter().any(is_dedicated))
             .count();
-        let is_for_all = reached >= missed
-            && !aim::has_aim(pod.placement)
-            && pod.workload.subject.kind != "Plan";
-        known.or(is_for_all.then(|| Self {
-            serves: Served::Workloads,
-            evidence: "it tolerates the other dedicated pools".to_owned(),
-            loss: "this one seems to be forgotten",
-        }))
+        let evidence = || match pod.workload {
+            workload if aim::has_aim(pod.placement) || workload.subject.kind == "Plan" => None,
+            _ if reached >= missed => Some("it tolerates the other dedicated pools"),
+            // A device plugin or a driver is needed only where its pods are, which `missing-node-agent` covers.
+            workload if workload.works_on_its_node && workload.services.is_empty() => {
+                Some("it works on the network and the files of its node")
+            }
+            workload if has_lost_blanket_toleration(workload, context.project) => {
+                Some("its chart tolerates every taint until these values replace that")
+            }
+            _ => None,
+        };
+        known.or_else(|| {
+            Some(Self {
+                serves: Served::Workloads,
+                evidence: evidence()?.to_owned(),
+                loss: "this pool seems to be forgotten",
+            })
+        })
     }
 
     pub fn reason_to_run_on<'a>(
@@ -104,4 +117,16 @@ impl DaemonIntent {
             self.loss
         ))
     }
+}
+
+/// An empty list takes the default away on purpose, while a list with items is usually meant to add to it.
+fn has_lost_blanket_toleration(workload: &Workload, project: &Project) -> bool {
+    let defaults = || project.value_paths(workload)?.replaced_tolerations;
+    !workload.placement.tolerations.is_empty()
+        && defaults().is_some_and(|list| {
+            list.as_array()
+                .into_iter()
+                .flatten()
+                .any(|item| item["key"].as_str().is_none_or(str::is_empty))
+        })
 }

@@ -107,3 +107,59 @@ fn a_new_taint_that_an_agent_misses_is_reported_on_the_changed_line() {
         ["warning daemonset-gap cluster-taints.yaml:5"]
     );
 }
+
+#[test]
+fn one_that_works_on_its_node_is_meant_for_every_node() {
+    let findings = |fields: &str| {
+        let agent = workload("DaemonSet", "meter", fields);
+        Repo::new(&[
+            ("cluster-taints.yaml", INVENTORY),
+            ("a.yaml", &agent),
+            ("b.yaml", &pod("b", FITS_WEB)),
+        ])
+        .findings(&[])
+    };
+    let mount = "volumes: [{name: a, hostPath: {path: /proc}}]";
+    assert_eq!(
+        findings(&format!("hostNetwork: true\n{mount}")),
+        ["warning daemonset-gap a.yaml:8"]
+    );
+    for half in [mount, "hostNetwork: true"] {
+        assert_eq!(findings(half), ["note daemonset-gap a.yaml:8"]);
+    }
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_list_in_the_values_may_replace_the_charts_blanket_toleration() {
+    let findings = |default: &str| {
+        Repo::new(&[
+            (
+                ".taintlint.yaml",
+                "inventory: pools.yaml\nrenders: [{chart: mirror, values: [prod.yaml]}]",
+            ),
+            ("pools.yaml", INVENTORY),
+            ("b.yaml", &pod("b", FITS_WEB)),
+            (
+                "mirror/Chart.yaml",
+                "{apiVersion: v2, name: mirror, version: 1.0.0}",
+            ),
+            ("mirror/values.yaml", &format!("tolerations: [{default}]")),
+            (
+                "mirror/templates/a.yaml",
+                &workload(
+                    "DaemonSet",
+                    "mirror",
+                    "tolerations: {{ toJson .Values.tolerations }}",
+                ),
+            ),
+            (
+                "prod.yaml",
+                "tolerations: [{key: node.cilium.io/agent-not-ready, operator: Exists}]",
+            ),
+        ])
+        .findings(&[])
+    };
+    assert!(findings("{operator: Exists}")[0].starts_with("warning daemonset-gap"));
+    assert!(findings("{key: other, operator: Exists}")[0].starts_with("note daemonset-gap"));
+}
