@@ -30,7 +30,7 @@ download() {
     "$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/v$version/$1"
 }
 
-download SOURCE_HASH || build "There is no release v$version"
+download SOURCE_HASH || build "There is no release v$version, or it could not be reached"
 if [[ $(<"$downloads/SOURCE_HASH") != "$(bash action/source-hash.sh)" ]]; then
   build "This revision differs from the release v$version"
 fi

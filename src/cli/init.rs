@@ -1,7 +1,5 @@
 //! `taintlint init`.
 
-use crate::deploy::LeavesOut;
-use crate::lint::Coverage;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -12,10 +10,11 @@ use super::inventory::{earlier_file, take_snapshot};
 use super::output::{Console, save};
 use crate::base::words;
 use crate::config::CONFIG_NAMES;
-use crate::deploy::RunOptions;
+use crate::deploy::{LeavesOut, RunOptions};
 use crate::files::{Buffers, Globs, Workspace, git, paths};
 use crate::init::ProposedConfig;
 use crate::init::text::live_config_text;
+use crate::lint::Coverage;
 use crate::project::Project;
 use crate::report;
 use crate::snapshot::{Kubectl, entry_points};

@@ -1,7 +1,5 @@
 //! `taintlint [PATH...]`.
 
-use crate::project::Earlier;
-use crate::project::reach::load_reached;
 use std::path::PathBuf;
 
 use super::command::{Status, load};
@@ -10,14 +8,13 @@ use super::flags::LintFlags;
 use super::output::{Console, save};
 use super::overwrite;
 use crate::base::words;
-use crate::config::FailOn;
-use crate::config::RuleChoice;
+use crate::config::{FailOn, RuleChoice};
 use crate::deploy::RunOptions;
-use crate::files::{self};
-use crate::lint::Base;
+use crate::files;
 use crate::lint::fix::{Fixed, Fixer};
-use crate::lint::{self, Baseline, BaselineError, Outcome};
-use crate::project::{EarlierState, Project};
+use crate::lint::{self, Base, Baseline, BaselineError, Outcome};
+use crate::project::reach::load_reached;
+use crate::project::{Earlier, EarlierState, Project};
 use crate::report::{self, Format, Style};
 use crate::rules;
 
@@ -89,12 +86,16 @@ fn load_states(flags: &LintFlags) -> Result<(Project, Option<Earlier>), Stop> {
         let earlier = project.earlier(|repository| repository.merge_base(revision))?;
         Ok((project, earlier))
     };
-    let needs_every_render =
-        flags.fix || flags.diff || flags.coverage || flags.write_baseline || request.no_render;
+    let needs_every_render = flags.fix
+        || flags.diff
+        || flags.coverage
+        || flags.write_baseline
+        || request.no_render
+        || flags.fail_on == Some(FailOn::Note);
     let (project, earlier) = if needs_every_render {
         load_both(&request)?
     } else {
-        load_reached(&request, load_both)?
+        load_reached(&request, flags.baseline.as_deref(), load_both)?
     };
     Ok((project, Some(earlier)))
 }
@@ -103,7 +104,11 @@ pub fn request(flags: &LintFlags) -> Result<RunOptions, Error> {
     let request = RunOptions {
         strict: flags.strict,
         // With `--since`, an overlay that no longer builds is news.
-        needs_only_findings: !flags.strict && !flags.coverage && flags.since.is_none(),
+        needs_only_findings: !(flags.strict
+            || flags.coverage
+            || flags.require_coverage
+            || flags.since.is_some()
+            || flags.fail_on == Some(FailOn::Note)),
         parses_everything: flags.parse_everything,
         rule_choice: RuleChoice {
             select: flags.select.clone(),

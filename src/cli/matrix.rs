@@ -1,6 +1,5 @@
 //! `taintlint matrix`.
 
-use crate::lint::Summary;
 use std::io::Write;
 
 use super::command::{Status, load, remark_on_gaps};
@@ -8,6 +7,7 @@ use super::error::Stop;
 use super::flags::{MatrixFlags, MatrixFormat};
 use super::output::{Console, save};
 use super::overwrite;
+use crate::lint::Summary;
 use crate::query;
 use crate::report::{self, Style, matrix};
 

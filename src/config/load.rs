@@ -1,9 +1,9 @@
 //! Finds and reads the config.
 
-use crate::config::render_patterns;
 use std::path::{Path, PathBuf};
 
 use super::policies::Policy;
+use super::render_patterns;
 use super::settings::Settings;
 use super::validate::{Fault, Validator};
 use crate::base::{Rule, Span};

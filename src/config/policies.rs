@@ -1,11 +1,11 @@
 //! `policies`: where a team says that workloads belong.
 
-use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::texts::Texts;
 use super::validate::Fault;

@@ -1,12 +1,12 @@
 //! The format of `.taintlint.yaml`. The doc comments here are the descriptions in its schema.
 
-use super::texts::Texts;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::policies::PolicyConfig;
+use super::texts::Texts;
 use crate::base::Level;
 use crate::facts::CustomRow;
 use crate::kube::charts::ChartMap;

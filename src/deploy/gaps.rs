@@ -3,7 +3,7 @@
 use crate::base::{GapReason, Hides};
 
 const RENDER: &str = "run without --no-render";
-const SEE_FINDING: &str = "see its render-error finding";
+pub const SEE_FINDING: &str = "see its render-error finding";
 const LIST_UNDER_RENDERS: &str = "list the chart under `renders` in the config, with the values that it gets, and accept this gap in the baseline";
 
 pub const RENDER_FAILED: GapReason =

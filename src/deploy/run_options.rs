@@ -1,15 +1,15 @@
 //! What the command line asks to have read.
 
-use crate::render::RenderKey;
-use foldhash::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::session::SessionCache;
 use crate::base::Rule;
 use crate::config::RuleChoice;
-use crate::render::Runner;
 use crate::render::helm::HelmJob;
+use crate::render::{RenderKey, Runner};
 
 #[derive(Clone, Default)]
 pub struct RunOptions {

@@ -2,11 +2,9 @@
 //!
 //! Definitions are most of the bytes of a repository, so one is parsed only if an object of its group has placement.
 
-use super::fact::CustomPlacement;
-use crate::facts::prefilter::mentions_placement;
-
-use super::fact::FileRemark;
+use super::fact::{CustomPlacement, FileRemark};
 use super::pod::field_names::meant_field;
+use super::prefilter::mentions_placement;
 use super::reader::Reader;
 use crate::base::{Span, Str};
 use crate::syntax::Value;

@@ -86,7 +86,7 @@ impl Readers {
             .flat_map(|reader| reader.kinds)
             .copied();
         let is_near = |known: &&str| {
-            // One slip leaves either end as it is, and this runs on every object.
+            // A typo changes the first letter or the last but not both, and this runs on every object.
             let ends = |text: &str| (text.bytes().next(), text.bytes().next_back());
             let ((first, last), (own_first, own_last)) = (ends(known), ends(kind));
             known.len().abs_diff(kind.len()) <= 1

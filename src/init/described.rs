@@ -1,9 +1,9 @@
 //! Gives each described cluster a name, a home and the words that tell it from the others.
 
-use foldhash::HashMap;
-use foldhash::HashSet;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
 
 use super::cluster::ProposedCluster;
 use crate::base::path_names::Cloud;

@@ -1,7 +1,8 @@
 //! Joins the sources of pools with the entry points and the folders that go to the same cluster.
 
-use foldhash::HashSet;
 use std::collections::BTreeSet;
+
+use foldhash::HashSet;
 
 use super::additions::{add_pools, homes_of_added_pools};
 use super::cluster::{Doubt, ProposedCluster};

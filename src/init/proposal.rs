@@ -1,14 +1,15 @@
 //! The config that `taintlint init` proposes.
 
+use foldhash::HashSet;
+
 use super::cluster::Doubt;
 use super::clusters::Clusters;
 use super::doubts::{has_unread_stacks, unplaced_workload};
-use super::renders::{ProposedRender, RenderObstacle, renders_of};
+use super::renders::{ProposedRender, RenderObstacle, renders_of, with_patterns};
 use super::sources::Sources;
 use super::text;
-use crate::init::renders::with_patterns;
+use crate::config::RenderConfig;
 use crate::project::{ClusterKey, ClusterState, Evidence, Project};
-use foldhash::HashMap;
 
 pub struct ProposedConfig {
     /// `None` where each folder has its `cluster-taints.yaml` already.
@@ -90,20 +91,23 @@ impl ProposedConfig {
                 render.obstacle = Some(RenderObstacle::Fails);
             }
         }
-        // A chart of Applications, once it has its own values, may turn out to deploy most charts of a pattern.
+        // A chart of Applications, once it has its own values, may turn out to deploy those of other renders.
         let config = &trial.setup.config;
-        let mut balance: HashMap<&str, i64> = HashMap::default();
-        for render in &config.settings.renders {
-            let is_deployed = config
+        let has_own_values = |render: &&RenderConfig| {
+            !config
                 .paths(&render.values.0)
                 .iter()
-                .all(|values| trial.is_deployed(values));
-            *balance
-                .entry(render.name.as_deref().unwrap_or_default())
-                .or_default() += if is_deployed { 1 } else { -1 };
-        }
-        let is_deployed = |name: &str| balance.get(name).is_some_and(|balance| *balance > 0);
-        self.renders.retain(|render| !is_deployed(&render.name));
+                .all(|values| trial.is_deployed(values))
+        };
+        let needed: HashSet<&String> = config
+            .settings
+            .renders
+            .iter()
+            .filter(has_own_values)
+            .flat_map(|render| &render.name)
+            .collect();
+        self.renders
+            .retain(|render| render.obstacle.is_some() || needed.contains(&render.name));
         let configured = &trial.setup.config.settings.clusters;
         for destination in &trial.destinations {
             let name = match destination.key {

@@ -1,14 +1,15 @@
 //! One render for each `values-NAME.yaml` beside a chart, unless a release uses it.
 
-use crate::deploy::fixtures;
-use crate::project::route::names::environment_of_values;
-use foldhash::HashSet;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use foldhash::HashSet;
+
+use crate::deploy::fixtures;
 use crate::files::paths;
 use crate::project::Project;
 use crate::project::route::names;
+use crate::project::route::names::environment_of_values;
 use crate::syntax::{Region, yaml};
 
 /// Fewer charts with the same values file are clearer one by one.

@@ -1,13 +1,12 @@
 //! What a lint gives to a report.
 
-use crate::kube::Basis;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::coverage::Coverage;
 use super::since::Since;
 use crate::base::{Finding, Gap};
-use crate::kube::{Completeness, Inventory, Workload};
+use crate::kube::{Basis, Completeness, Inventory, Workload};
 use crate::project::{Delivery, Project};
 
 pub struct Outcome {
@@ -22,6 +21,8 @@ pub struct Summary {
     pub pools: usize,
     pub checked: Checked,
     pub skipped: Vec<Gap>,
+    /// They say nothing on placement, and their files were read as they are written.
+    pub unbuilt_overlays: usize,
     /// Workloads that had no pool to be judged against.
     pub unjudged: usize,
     /// Workloads that were judged against an inventory which is not the whole cluster.
@@ -97,6 +98,7 @@ impl Summary {
             declares_partial_inventory: project
                 .clusters()
                 .any(|state| state.inventory.is_declared && !state.inventory.is_whole),
+            unbuilt_overlays: project.live.graph.silent_overlays,
             has_config: project.setup.config.file.is_some(),
             has_clusters: !project.setup.config.settings.clusters.is_empty(),
             ..Self::default()

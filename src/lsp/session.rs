@@ -1,24 +1,22 @@
 //! What the editor has open, and the findings that it has been sent.
 
-use crate::lsp::protocol::Initialize;
-use gen_lsp_types::{
-    Diagnostic, DidChangeTextDocumentParams, DidChangeWatchedFilesParams,
-    DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
-    MessageType, PublishDiagnosticsParams, ShowMessageParams, Uri,
-};
-use serde_json::from_value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use serde_json::Value;
+use gen_lsp_types::{
+    Diagnostic, DidChangeTextDocumentParams, DidChangeWatchedFilesParams,
+    DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
+    MessageType, PublishDiagnosticsParams, ShowMessageParams, Uri,
+};
+use serde_json::{Value, from_value};
 
 use super::analysis::AnalysisOptions;
 use super::diagnostics::ByFile;
 use super::documents::{OpenDocument, OpenDocuments};
 use super::folder::WorkspaceFolder;
-use super::protocol::Abilities;
+use super::protocol::{Abilities, Initialize};
 use super::{transport, uri};
 use crate::files::{FileKind, Workspace};
 use crate::render::Background;

@@ -1,6 +1,5 @@
 //! Sorts the live facts into destinations, once the pools among the linted files are known.
 
-use crate::project::graph::Output;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::mem;
@@ -10,7 +9,7 @@ use foldhash::HashMap;
 
 use super::cluster_state::{ClusterState, Contents, Delivery, Destination};
 use super::declarations::Declarations;
-use super::graph::SourceId;
+use super::graph::{Output, SourceId};
 use super::inventory;
 use super::live::Live;
 use super::referenced_pods::add_referenced_pods;

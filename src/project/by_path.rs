@@ -4,11 +4,6 @@
 //! and a chart gets its defaults only if no release has used it. So discovery asks again each time that it runs dry.
 //! Most overlays wait until the deployers have been followed, so that one which is deployed is not built twice.
 
-use crate::facts::FileRemark;
-use crate::facts::definitions;
-use crate::facts::prefilter::may_hold_placement;
-use crate::project::route::names::environment_of_values;
-use crate::render::helm::archive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -22,10 +17,12 @@ use crate::config::RenderConfig;
 use crate::deploy::build_priority::BuildPriority;
 use crate::deploy::gaps::{OVERLAY_NOT_BUILT, TEMPLATE_NOT_RENDERED};
 use crate::deploy::{ChartUse, Setup, Source, SourceKind};
-use crate::facts::Usage;
+use crate::facts::prefilter::may_hold_placement;
+use crate::facts::{FileRemark, Usage, definitions};
 use crate::files::{FileKind, Workspace, paths};
+use crate::project::route::names::environment_of_values;
 use crate::render::OVERLAY_FINDERS;
-use crate::render::helm::{HelmJob, is_library_chart};
+use crate::render::helm::{HelmJob, archive, is_library_chart};
 use crate::tools::terraform::roots::Terraform;
 use crate::tools::terraform::terragrunt::UNIT_FILE;
 
@@ -36,6 +33,7 @@ enum Remaining {
     Overlays,
     Files,
     Charts,
+    Patterns,
     Nothing,
 }
 
@@ -109,7 +107,8 @@ impl<'a> ByPath<'a> {
         let (sources, remaining) = match self.remaining {
             Remaining::Overlays => (self.overlays(), Remaining::Files),
             Remaining::Files => (self.files(graph, terraform), Remaining::Charts),
-            Remaining::Charts => (self.charts(graph), Remaining::Nothing),
+            Remaining::Charts => (self.charts(graph), Remaining::Patterns),
+            Remaining::Patterns => (self.charts_of_patterns(graph), Remaining::Nothing),
             Remaining::Nothing => return None,
         };
         self.remaining = remaining;
@@ -118,7 +117,10 @@ impl<'a> ByPath<'a> {
 
     /// Before that, it is not known which files the overlays leave.
     pub fn has_given_files(&self) -> bool {
-        matches!(self.remaining, Remaining::Charts | Remaining::Nothing)
+        matches!(
+            self.remaining,
+            Remaining::Charts | Remaining::Patterns | Remaining::Nothing
+        )
     }
 
     fn skip(&self, path: &Path, reason: GapReason) -> Source {
@@ -305,8 +307,7 @@ impl<'a> ByPath<'a> {
             for render in &config.settings.renders {
                 if let Some(job) = self.configured_job(render) {
                     used.insert(job.chart.clone());
-                    // A pattern finds its charts as the walk does, and so one that fails is no error.
-                    sources.push(self.deploy_chart(job, !render.is_from_pattern));
+                    sources.extend((!render.is_from_pattern).then(|| self.deploy_chart(job, true)));
                 }
             }
         }
@@ -314,13 +315,13 @@ impl<'a> ByPath<'a> {
         let mut remarks = graph
             .sources()
             .flat_map(|(_, entry)| entry.facts.all::<FileRemark>());
-        let needs_definitions = request.strict
+        let needs_definitions = !request.needs_only_findings
             || remarks.any(|remark| matches!(remark, FileRemark::CustomPlacement(_)));
         let is_idle = |chart: &Path| {
             is_library_chart(chart, self.workspace)
                 || (!needs_definitions
                     && !inputs.is_named(chart)
-                    && self.has_only_definitions(chart))
+                    && self.is_chart_of_definitions(chart))
         };
         for chart in &inputs.charts {
             if !used.contains(chart) && !is_idle(chart) {
@@ -339,22 +340,60 @@ impl<'a> ByPath<'a> {
         sources
     }
 
-    /// Helm takes many times longer over a chart of CustomResourceDefinitions than over any other.
-    fn has_only_definitions(&self, chart: &Path) -> bool {
-        let inputs = &self.setup.inputs;
-        let is_template = |path: &&PathBuf| {
-            inputs.is_template(path) && FileKind::of_name(path) == Some(FileKind::Data)
+    /// They come last, since a deployer knows better how the values that it uses are rendered.
+    fn charts_of_patterns(&self, graph: &Graph) -> Vec<Source> {
+        let Setup {
+            request,
+            config,
+            inputs,
+            ..
+        } = self.setup;
+        let mut renders = config
+            .settings
+            .renders
+            .iter()
+            .filter(|render| render.is_from_pattern)
+            .peekable();
+        if renders.peek().is_none() || request.no_render || request.has_values() {
+            return Vec::new();
+        }
+        let deployers = graph.live_roots().into_iter().flat_map(|(_, reach)| reach);
+        let deployed: HashSet<&PathBuf> =
+            deployers.flat_map(|id| &graph[id].claims.values).collect();
+        // A pattern finds its charts as the walk does, and so one that fails is no error.
+        let is_wanted = |job: &HelmJob| {
+            (inputs.charts.contains(&job.chart)
+                || job.value_files.iter().any(|path| inputs.has_file(path)))
+                && !is_library_chart(&job.chart, self.workspace)
+                && !job
+                    .value_files
+                    .last()
+                    .is_some_and(|path| deployed.contains(path))
         };
+        renders
+            .filter_map(|render| self.configured_job(render))
+            .filter(is_wanted)
+            .map(|job| self.deploy_chart(job, false))
+            .collect()
+    }
+
+    /// Helm takes many times longer over a chart of CustomResourceDefinitions than over any other.
+    fn is_chart_of_definitions(&self, chart: &Path) -> bool {
         let files = self.workspace.files_under(chart).files;
-        let mut templates = files.iter().filter(is_template).peekable();
-        let is_definition = |path: &PathBuf| {
+        let mut templates = files
+            .iter()
+            .filter(|path| self.setup.inputs.is_template(path))
+            .peekable();
+        let makes_nothing_else = |path: &PathBuf| {
             self.workspace.read(path).is_ok_and(|file| {
                 let mut kinds = file
                     .text
                     .lines()
                     .filter_map(|line| line.strip_prefix("kind:"))
                     .peekable();
-                kinds.peek().is_some() && kinds.all(|kind| kind.trim() == definitions::KIND)
+                // A manifest with no kind of its own prints whatever it is given.
+                (kinds.peek().is_some() || FileKind::of_name(path) != Some(FileKind::Data))
+                    && kinds.all(|kind| kind.trim() == definitions::KIND)
             })
         };
         let job = HelmJob {
@@ -362,7 +401,7 @@ impl<'a> ByPath<'a> {
             ..self.setup.request.helm.clone()
         };
         templates.peek().is_some()
-            && templates.all(is_definition)
+            && templates.all(makes_nothing_else)
             && !files.iter().any(|path| archive::is_archive(path))
             && job
                 .dependency_paths(self.workspace)

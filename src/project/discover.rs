@@ -2,12 +2,8 @@
 //!
 //! Everything is first read where its own path says. Deployers come out of renders too, so this is a work list.
 
-use super::silent_overlays;
-use crate::deploy::LeavesOut;
-use crate::project::left_out::LeftOut;
 use std::mem;
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -15,13 +11,15 @@ use rayon::prelude::*;
 
 use super::by_path::ByPath;
 use super::graph::{DeployerEntry, DeployerId, Graph, Output, SourceEntry, SourceId};
+use super::left_out::LeftOut;
 use super::progress::Progress;
 use super::read::SourceReader;
 use super::referents::ReferentIndex;
 use super::route::{ClusterKey, Route, Router};
+use super::silent_overlays;
 use crate::base::{Str, words};
 use crate::deploy::gaps::{CYCLE, TOO_DEEP};
-use crate::deploy::{DeployContext, Expansion, Referents, Setup, Source, fixtures};
+use crate::deploy::{DeployContext, Expansion, LeavesOut, Referents, Setup, Source, fixtures};
 use crate::facts::Deployer;
 use crate::files::{Workspace, paths};
 use crate::syntax::Value;
@@ -177,7 +175,7 @@ impl Discovery<'_> {
         holders
     }
 
-    fn unbuilt_if_silent(&self, queued: Queued) -> Vec<Queued> {
+    fn unbuilt_if_silent(&mut self, queued: Queued) -> Vec<Queued> {
         let Queued {
             source,
             route,
@@ -185,7 +183,9 @@ impl Discovery<'_> {
         } = &queued;
         let files =
             silent_overlays::files_in_place_of(source, &self.referents, self.setup, self.workspace);
-        match files.filter(|_| !route.is_declared()) {
+        let files = files.filter(|_| !route.is_declared());
+        self.graph.silent_overlays += usize::from(files.is_some());
+        match files {
             // The files of an overlay that nothing deploys are read by their own paths.
             Some(_) if deployer.is_none() => Vec::new(),
             Some(files) => files
@@ -202,7 +202,7 @@ impl Discovery<'_> {
 
     fn left_out(&self, source: &Source, route: &Route) -> Option<LeftOut> {
         let leaves_out = &self.setup.request.leaves_out;
-        let is_for_other_cluster = self.router.is_left_out(route);
+        let is_for_other_cluster = self.router.is_for_other_cluster(route);
         if source.renderer().is_none()
             || (matches!(leaves_out, LeavesOut::Nothing) && !is_for_other_cluster)
         {

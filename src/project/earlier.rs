@@ -1,8 +1,9 @@
 //! The project as it was at a revision.
 
-use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::error::LoadError;
 use super::loaded::Project;

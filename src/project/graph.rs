@@ -1,6 +1,5 @@
 //! The sources of a run, and which deployer led to which. It only grows: `live` picks what counts.
 
-use crate::project::left_out::LeftOut;
 use std::iter;
 use std::ops::Index;
 use std::path::{Path, PathBuf};
@@ -8,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
+use super::left_out::LeftOut;
 use super::route::Route;
 use crate::base::{FileId, Span, Str, Subject};
 use crate::deploy::context::Claims;
@@ -82,6 +82,8 @@ pub struct Graph {
     /// The sources that were read by path, and whose deployers were followed.
     roots: Vec<SourceId>,
     claimed: HashSet<PathBuf>,
+    /// How many overlays were read file by file, since they say nothing on placement.
+    pub silent_overlays: usize,
 }
 
 impl Index<SourceId> for Graph {

@@ -140,7 +140,7 @@ fn read(
     let mut by_path = ByPath::new(setup, &declarations.consumed, workspace)?;
     let graph = discover(&mut by_path, router, setup, workspace);
     let mut live = Live::of(graph);
-    live.keep_only_pools_of(|entry| router.is_left_out(&entry.route));
+    live.keep_only_pools_of(|entry| router.is_for_other_cluster(&entry.route));
     Ok((live, by_path.roles))
 }
 

@@ -1,6 +1,5 @@
 //! Everything that a run has read.
 
-use crate::project::left_out::LeftOut;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use super::assemble::GapsByCluster;
 use super::cluster_state::{ClusterState, Delivery, Destination};
 use super::file_roles::{FileRole, FileRoles};
 use super::graph::{Output, Render};
+use super::left_out::LeftOut;
 use super::live::Live;
 use super::other_clusters::OtherClusters;
 use super::route::ClusterKey;
@@ -18,6 +18,7 @@ use crate::deploy::{Setup, Source, UnrenderedRelease, fixtures};
 use crate::files::Workspace;
 use crate::kube::charts::{ChartPod, PodTrait};
 use crate::kube::{Completeness, Pool, ValuePaths, Workload};
+use crate::project::route::Router;
 use crate::render::Failure;
 use crate::render::helm::{HelmJob, Mapper};
 
@@ -141,6 +142,19 @@ impl Project {
 
     pub fn render_of(&self, file: FileId) -> Option<&Render> {
         self.renders_by_file.get(&file).map(Arc::as_ref)
+    }
+
+    /// Leaves out the paths that go only to a cluster which `--cluster` leaves out.
+    pub fn keep_those_of_chosen_cluster(&self, paths: &mut Vec<&PathBuf>) {
+        if let Some(Ok(router)) = self
+            .setup
+            .request
+            .cluster
+            .as_ref()
+            .map(|_| Router::new(&self.setup, &self.workspace))
+        {
+            paths.retain(|path| !router.is_for_other_cluster(&router.by_path(path)));
+        }
     }
 
     pub fn role_of(&self, path: &Path) -> FileRole {

@@ -2,7 +2,7 @@
 //!
 //! Each step renders more: what others depend on, then what has changed, and last what a changed pod may meet.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -11,14 +11,16 @@ use super::cluster_state::{ClusterState, Delivery};
 use super::earlier::{Earlier, EarlierState};
 use super::left_out::{LeftOut, Topic};
 use super::loaded::Project;
+use crate::config::FailOn;
 use crate::deploy::{LeavesOut, RunOptions};
 use crate::facts::definitions;
-use crate::kube::{Basis, Object, Workload};
+use crate::kube::{Basis, Object, Pool, Workload};
 use crate::render::RenderKey;
 
-/// `load_both` gives the project as it is, and as it was.
+/// `load_both` gives the project as it is, and as it was. `baseline` is the one that a flag names.
 pub fn load_reached<E>(
     request: &RunOptions,
+    baseline: Option<&Path>,
     load_both: impl Fn(&RunOptions) -> Result<(Project, Earlier), E>,
 ) -> Result<(Project, Earlier), E> {
     let load = |leaves_out| {
@@ -40,7 +42,9 @@ pub fn load_reached<E>(
             return Ok(loaded);
         }
         let unreached = before
-            .filter(|_| earlier.unknown.is_empty())
+            .filter(|before| {
+                earlier.unknown.is_empty() && !has_new_baseline(before, after, baseline)
+            })
             .map(|before| unreached(before, after))
             .unwrap_or_default();
         if unreached == left_out {
@@ -52,6 +56,16 @@ pub fn load_reached<E>(
             LeavesOut::These(Arc::new(unreached))
         })?;
     }
+}
+
+fn has_new_baseline(before: &Project, after: &Project, named: Option<&Path>) -> bool {
+    let config = &after.setup.config;
+    let path = named.map(|path| after.workspace.absolute(path)).or(config
+        .settings
+        .baseline
+        .as_ref()
+        .map(|path| config.path(path)));
+    path.is_some_and(|path| !before.workspace.is_on_disk(&path))
 }
 
 fn ids(project: &Project) -> HashSet<RenderKey> {
@@ -148,12 +162,16 @@ pub fn changed_workloads<'a>(before: &'a Project, after: &'a Project) -> Vec<Cha
 
 impl ChangedWorkload<'_> {
     fn bears_on_any_pod(&self) -> bool {
-        let workload = self.workload;
-        workload.is_daemon
+        let (workload, settings) = (self.workload, &self.project.setup.config.settings);
+        // Only all workloads show that an entry of the config matches none, or that a pool has none.
+        let asks_about_all = !settings.policies.is_empty()
+            || !settings.ignore.is_empty()
+            || settings.fail_on == Some(FailOn::Note);
+        asks_about_all || workload.is_daemon
             || !workload.services.is_empty()
             || workload.placement_ref.is_some()
             || !workload.placement.peer_selectors.is_empty()
-            // Any render may hold the definition of its kind.
+            // Its kind's CustomResourceDefinition may be in any render.
             || matches!(workload.basis, Basis::Object | Basis::Selector)
     }
 }
@@ -181,6 +199,7 @@ impl Reach {
             .pools
             .iter()
             .any(|pool| pool.count.is_some() || pool.is_node);
+        let may_be_dead = |pool: &Pool| pool.fault.is_some() || !pool.startup_taints.is_empty();
         let topics = [
             (Topic::DaemonSets, true),
             (Topic::Peers, true),
@@ -189,8 +208,11 @@ impl Reach {
                 Topic::Requests,
                 is_bounded && !placement.requests.is_empty(),
             ),
-            // With no declared pools, the other workloads imply some.
-            (Topic::Selectors, is_placed && !inventory.is_declared),
+            // With no declared pools the other workloads imply some, and `dead-pool` asks whether any waits for a pool.
+            (
+                Topic::Selectors,
+                is_placed && (!inventory.is_declared || inventory.pools.iter().any(may_be_dead)),
+            ),
             (Topic::Volumes, !placement.volumes.is_empty()),
         ];
         self.topics.extend(

@@ -20,7 +20,16 @@ use crate::syntax::{Region, Value, outline, yaml};
 use crate::tools;
 
 /// The fields under which a deployer names the ConfigMaps that it takes values or variables from.
-const REFERRING_FIELDS: [&str; 2] = ["substituteFrom", "valuesFrom"];
+const VARIABLES_FIELD: &str = "substituteFrom";
+const VALUES_FIELD: &str = "valuesFrom";
+
+/// The fields under which a file names the ConfigMaps that it may make.
+const MAKING_FIELDS: [&str; 2] = ["metadata", "configMapGenerator"];
+
+struct ReferredNames {
+    for_variables: HashSet<String>,
+    for_values: HashSet<String>,
+}
 
 struct Candidate {
     file: Arc<SourceFile>,
@@ -46,7 +55,7 @@ pub struct ReferentIndex<'a> {
     built: Candidates,
     indexed_sources: usize,
     written: OnceLock<Candidates>,
-    referred_names: OnceLock<[HashSet<String>; 2]>,
+    referred_names: OnceLock<ReferredNames>,
     router: &'a Router<'a>,
     inputs: &'a Inputs,
     workspace: &'a Workspace,
@@ -234,34 +243,53 @@ impl<'a> ReferentIndex<'a> {
 
     /// Whether the file may make a ConfigMap that a deployer takes values or variables from.
     pub fn is_referred_to(&self, file: &SourceFile) -> bool {
-        (0..REFERRING_FIELDS.len()).any(|field| self.is_named_under(field, file))
+        self.is_source_of_variables(file)
+            || may_make_one_of(file, || &self.referred_names().for_values)
     }
 
     pub fn is_source_of_variables(&self, file: &SourceFile) -> bool {
-        self.is_named_under(0, file)
+        may_make_one_of(file, || &self.referred_names().for_variables)
     }
 
-    /// `field` is a position among `REFERRING_FIELDS`.
-    fn is_named_under(&self, field: usize, file: &SourceFile) -> bool {
-        if !file.text.contains("ConfigMap") && !file.text.contains("configMapGenerator") {
-            return false;
-        }
-        let referred = &self.referred_names.get_or_init(|| {
+    fn referred_names(&self) -> &ReferredNames {
+        self.referred_names.get_or_init(|| {
             let files: Vec<_> = self
-                .manifests_if(|text| REFERRING_FIELDS.iter().any(|field| text.contains(field)))
+                .manifests_if(|text| text.contains(VARIABLES_FIELD) || text.contains(VALUES_FIELD))
                 .collect();
-            REFERRING_FIELDS.map(|field| {
+            let under = |field| {
                 files
                     .iter()
                     .flat_map(|file| names_under(&file.text, &[field]))
                     .collect()
-            })
-        })[field];
-        !referred.is_empty()
-            && names_under(&file.text, &["metadata", "configMapGenerator"])
-                .iter()
-                .any(|name| referred.contains(name))
+            };
+            ReferredNames {
+                for_variables: under(VARIABLES_FIELD),
+                for_values: under(VALUES_FIELD),
+            }
+        })
     }
+}
+
+fn may_make_one_of<'n>(file: &SourceFile, names: impl Fn() -> &'n HashSet<String>) -> bool {
+    (file.text.contains("ConfigMap") || file.text.contains("configMapGenerator"))
+        && !names().is_empty()
+        && names_under(&file.text, &MAKING_FIELDS)
+            .iter()
+            .any(|name| names().contains(name))
+}
+
+/// Whether the files make each object that their releases take values from.
+pub fn makes_its_own_values(files: &[Arc<SourceFile>]) -> bool {
+    let under = |fields: &[&str]| -> HashSet<String> {
+        let having = files
+            .iter()
+            .filter(|file| fields.iter().any(|field| file.text.contains(field)));
+        having
+            .flat_map(|file| names_under(&file.text, fields))
+            .collect()
+    };
+    let wanted = under(&[VALUES_FIELD]);
+    wanted.is_empty() || wanted.is_subset(&under(&MAKING_FIELDS))
 }
 
 /// Each `name` that stands directly under one of these keys. It may be inside a patch, so the text is not parsed.

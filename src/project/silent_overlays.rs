@@ -3,16 +3,15 @@
 //! A pod that says nothing can go wrong only against a declared inventory, as an agent, or through its chart. A run with
 //! no config, no such inventory and no chart at hand reads the files of such an overlay as they are written.
 
-use crate::facts::prefilter::named_kinds;
-use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::graph::{Graph, SourceEntry};
-use super::referents::ReferentIndex;
-use crate::base::WordSet;
+use super::referents::{ReferentIndex, makes_its_own_values};
+use crate::base::{SourceFile, WordSet};
 use crate::deploy::{Setup, Source, SourceKind};
 use crate::facts::Usage;
-use crate::facts::prefilter::may_hold_pools_or_name_folders;
+use crate::facts::pod::field_names::meant_field;
+use crate::facts::prefilter::{may_hold_pools_or_name_folders, named_kinds};
 use crate::files::Workspace;
 use crate::kube::charts::{self, PodTrait};
 use crate::kube::{Pool, keys, operators};
@@ -32,6 +31,8 @@ static WORDS: LazyLock<WordSet> = LazyLock::new(|| {
         "commonLabels",
         "includeSelectors",
         "includeTemplates",
+        "/labels",
+        "/apiVersion",
     ])
 });
 
@@ -48,7 +49,7 @@ pub fn can_stay_unbuilt(graph: &Graph, setup: &Setup, workspace: &Workspace) -> 
             || !inputs.covers(&workspace.repository_root(&workspace.working_folder))
             || request.helm.downloads.may_give_charts()
     };
-    // On Windows, a pod goes astray by saying nothing.
+    // A pod that says nothing can land on a Windows pool.
     let needs_every_pod = |entry: &SourceEntry| {
         entry.route.is_declared()
             || entry
@@ -57,7 +58,6 @@ pub fn can_stay_unbuilt(graph: &Graph, setup: &Setup, workspace: &Workspace) -> 
                 .any(|pool| pool.label(keys::OS) == Some("windows"))
     };
     request.needs_only_findings
-        && request.rule_choice.required.is_empty()
         && config.file.is_none()
         && !may_have_charts()
         && !graph.sources().any(|(_, entry)| needs_every_pod(entry))
@@ -82,20 +82,34 @@ pub fn files_in_place_of(
             && named_kinds(text).all(|kind| kind != "DaemonSet")
             && !may_hold_pools_or_name_folders(text, &setup.options)
     };
-    let is_silent_file = |path: &PathBuf| {
-        workspace.read(path).is_ok_and(|file| {
-            is_silent(&file.text)
-                && names_only_quiet_charts(&file.text)
-                && !referents.is_source_of_variables(&file)
-        })
+    let files: Vec<_> = inputs
+        .files
+        .iter()
+        .map(|path| workspace.read(path).ok())
+        .collect::<Option<_>>()?;
+    let resources = overlay.resources();
+    let is_silent_file = |file: &Arc<SourceFile>| {
+        is_silent(&file.text)
+            && (resources.contains(&file.path.as_path()) || is_silent_patch(&file.text))
+            && names_only_quiet_charts(&file.text)
+            && !referents.is_source_of_variables(file)
     };
     let mut added = inputs.settings.iter().chain([&inputs.variables]);
     let plain = |path| Source {
         namespace: source.namespace.clone(),
         ..Source::new(SourceKind::File(Usage::Plain), path)
     };
-    (added.all(|text| is_silent(text)) && inputs.files.iter().all(is_silent_file))
-        .then(|| overlay.resources().into_iter().map(plain).collect())
+    let is_silent = added.all(|text| is_silent(text) && is_silent_patch(text))
+        && files.iter().all(is_silent_file)
+        && makes_its_own_values(&files);
+    is_silent.then(|| resources.iter().copied().map(plain).collect())
+}
+
+/// Only a build shows what a misspelled field, or a label for the pods, does.
+fn is_silent_patch(text: &str) -> bool {
+    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric());
+    !(text.contains("template:") && text.contains("labels:"))
+        && words.all(|word| meant_field(word).is_none())
 }
 
 /// Whether no release or source in the text may stand for a chart that is known to place its pods by itself.

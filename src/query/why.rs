@@ -1,6 +1,5 @@
 //! One workload's verdict on each pool, with every reason.
 
-use crate::base::words;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
@@ -9,7 +8,7 @@ use foldhash::HashMap;
 use super::caveats::{caveats, findings};
 use super::error::QueryError;
 use super::matrix::known_clusters;
-use crate::base::Span;
+use crate::base::{Span, words};
 use crate::kube::{Fit, Pool, Workload};
 use crate::project::route::placement_guess::is_meant_for_known_pool;
 use crate::project::{Project, SourceMap};

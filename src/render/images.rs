@@ -1,10 +1,11 @@
 //! The platforms that an image is built for. Only `--fetch` asks its registry, through the user's own client.
 
-use serde_json::Value as Json;
 use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 use std::time::Duration;
+
+use serde_json::Value as Json;
 
 use super::process::{self, ProcessError};
 use crate::base::words;

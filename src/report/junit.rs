@@ -1,6 +1,5 @@
 //! `--format junit`: a suite for each file, and a case for each finding.
 
-use crate::report::summary;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -9,6 +8,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::escape::terminal;
 use super::place::{self, Place};
+use super::summary;
 use crate::base::{Finding, Level};
 use crate::files::Workspace;
 use crate::lint::Outcome;

@@ -1,6 +1,5 @@
 //! `--format markdown`: a job summary.
 
-use crate::lint::UnjudgedLine;
 use std::io::{self, Write};
 
 use super::escape::markdown;
@@ -8,8 +7,7 @@ use super::place::{self, Place};
 use super::{coverage, skipped, summary};
 use crate::base::words;
 use crate::files::Workspace;
-use crate::lint::Outcome;
-use crate::lint::Since;
+use crate::lint::{Outcome, Since, UnjudgedLine};
 
 /// GitHub drops a summary of more than 1 MiB without a word.
 const MAX_ROWS: usize = 300;

@@ -1,25 +1,23 @@
 //! The one step that would have the most workloads and releases checked.
 
-use crate::base::Gap;
+use std::collections::BTreeMap;
+
+use crate::deploy::gaps::SEE_FINDING;
 use crate::lint::Summary;
 
+/// How many workloads, releases or files it is for, and what to do.
+type Step = (usize, &'static str);
+
 pub fn next_step(summary: &Summary) -> Option<String> {
+    let for_pools = for_workloads_without_pools(summary);
     // To read more gains little while there are no pools to compare it with.
-    let pools = add_pools(summary);
-    let steps = [
-        close_gaps(&summary.skipped).filter(|_| summary.pools > 0 || pools.is_none()),
-        pools,
-        complete_pools(summary).filter(|_| !summary.declares_partial_inventory),
-    ];
-    let (_, step) = steps
-        .into_iter()
-        .flatten()
-        .max_by_key(|(gain, _)| *gain)
-        .or_else(|| complete_pools(summary))?;
+    let for_gaps = for_commonest_gap(summary).filter(|_| summary.pools > 0 || for_pools.is_none());
+    let steps = [for_partial_inventory(summary), for_gaps, for_pools];
+    let (_, step) = steps.into_iter().flatten().max_by_key(|(gain, _)| *gain)?;
     Some(format!("Next: {step}."))
 }
 
-fn add_pools(summary: &Summary) -> Option<(usize, String)> {
+fn for_workloads_without_pools(summary: &Summary) -> Option<Step> {
     let releases: usize = summary
         .coverage
         .iter()
@@ -36,32 +34,44 @@ fn add_pools(summary: &Summary) -> Option<(usize, String)> {
     } else {
         "say which pools the other workloads go to, with `taintlint init` or a cluster-taints.yaml"
     };
-    (gain > 0).then(|| (gain, step.to_owned()))
+    (gain > 0).then_some((gain, step))
 }
 
-fn close_gaps(skipped: &[Gap]) -> Option<(usize, String)> {
-    let mut counts: Vec<(usize, &str)> = Vec::new();
-    for gap in skipped.iter().filter(|gap| gap.reason.hides_workloads()) {
-        let step = gap.reason.next_step;
-        match counts.iter_mut().find(|(_, own)| *own == step) {
-            Some((count, _)) => *count += 1,
-            None => counts.push((1, step)),
-        }
+fn for_commonest_gap(summary: &Summary) -> Option<Step> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for gap in summary
+        .skipped
+        .iter()
+        .filter(|gap| gap.reason.hides_workloads())
+    {
+        *counts.entry(gap.reason.next_step).or_default() += 1;
     }
-    let (count, step) = counts.into_iter().max()?;
-    Some((count, step.to_owned()))
+    let (count, step) = counts
+        .into_iter()
+        .map(|(step, count)| (count, step))
+        .max()?;
+    Some((
+        count,
+        if step == SEE_FINDING {
+            "fix what `render-error` reports"
+        } else {
+            step
+        },
+    ))
 }
 
-fn complete_pools(summary: &Summary) -> Option<(usize, String)> {
+fn for_partial_inventory(summary: &Summary) -> Option<Step> {
     let step = if summary.declares_partial_inventory {
-        "add them, or pass --whole if there are none"
+        // The user knows of it, so any other step comes first.
+        (
+            0,
+            "add the pools that the inventory may lack, or pass --whole if it has them all",
+        )
     } else {
-        "list them in cluster-taints.yaml"
-    };
-    (summary.partly_judged > 0).then(|| {
         (
             summary.partly_judged,
-            format!("the cluster may have more pools; {step}"),
+            "the cluster may have more pools; list them all in cluster-taints.yaml",
         )
-    })
+    };
+    (summary.partly_judged > 0).then_some(step)
 }

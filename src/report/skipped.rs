@@ -1,7 +1,5 @@
 //! What was not checked, with one line for each cause.
 
-use crate::base::words;
-use crate::lint::UnjudgedLine;
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
@@ -9,7 +7,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::style::Style;
 use crate::base::words::counted;
-use crate::base::{Gap, GapReason, Hides};
+use crate::base::{Gap, GapReason, Hides, words};
+use crate::lint::UnjudgedLine;
 
 const MAX_LINES: usize = 5;
 const MAX_CAUSES: usize = 12;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::next_step::next_step;
-use super::skipped::{self};
+use super::skipped;
 use super::style::Style;
 use crate::base::words::counted;
 use crate::base::{Finding, Level, Rule};
@@ -93,8 +93,16 @@ pub fn headline(outcome: &Outcome) -> String {
     );
     match summary.since.as_ref().map_or(0, |since| since.unreached) {
         0 => {}
-        1 => line += " The change does not reach 1 other chart or overlay.",
-        count => line += &format!(" The change does not reach {count} other charts or overlays."),
+        1 => line += " Left out 1 chart or overlay that the change cannot affect.",
+        count => {
+            line += &format!(" Left out {count} charts or overlays that the change cannot affect.")
+        }
+    }
+    if summary.unbuilt_overlays > 0 {
+        line += &format!(
+            " Did not build {} with no placement.",
+            counted(summary.unbuilt_overlays, "overlay")
+        );
     }
     line
 }

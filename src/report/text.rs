@@ -1,7 +1,5 @@
 //! Findings for a person at a terminal.
 
-use crate::base::Level;
-use crate::base::words;
 use std::io::{self, Write};
 
 use super::escape::terminal;
@@ -9,7 +7,7 @@ use super::snippet::Snippets;
 use super::style::Style;
 use super::{cluster_groups, place, repeats, summary};
 use crate::base::words::counted;
-use crate::base::{Finding, SourceFile, Span};
+use crate::base::{Finding, Level, SourceFile, Span, words};
 use crate::files::Workspace;
 use crate::lint::Outcome;
 
@@ -49,13 +47,13 @@ pub fn write_findings(
     for shown in &grouped.shown {
         write_finding(out, shown.finding, workspace, style)?;
         if !shown.alike.is_empty() {
-            let text = left_out(&shown.alike, "like this", workspace);
+            let text = not_shown(&shown.alike, "like this", workspace);
             writeln!(out, "{}", style.wrap("  ", "    ", &text))?;
         }
         writeln!(out)?;
     }
     for notes in &grouped.rest {
-        let text = left_out(notes, "of this rule", workspace);
+        let text = not_shown(notes, "of this rule", workspace);
         writeln!(
             out,
             "{}\n",
@@ -66,7 +64,7 @@ pub fn write_findings(
 }
 
 /// Says how many findings are not shown, and where. A warning may fail the run, so more of their places are named.
-fn left_out(findings: &[&Finding], relation: &str, workspace: &Workspace) -> String {
+fn not_shown(findings: &[&Finding], relation: &str, workspace: &Workspace) -> String {
     let place = |finding: &&Finding| {
         workspace
             .locate(finding.span)

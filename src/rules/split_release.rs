@@ -1,7 +1,5 @@
 //! `split-release`.
 
-use crate::kube::Known;
-use crate::kube::TolerationOperator;
 use foldhash::HashSet;
 
 use super::context::ClusterContext;
@@ -10,7 +8,10 @@ use super::explain::aim;
 use crate::base::rule::Confidence;
 use crate::base::{Finding, Level, Rule, Span, words};
 use crate::facts::{Layers, Reader, assumed_pods};
-use crate::kube::{Basis, Completeness, Fit, Placement, Requirement, Toleration, Workload, keys};
+use crate::kube::{
+    Basis, Completeness, Fit, Known, Placement, Requirement, Toleration, TolerationOperator,
+    Workload, keys,
+};
 use crate::project::{Delivery, Project};
 use crate::scheduler::Pod;
 

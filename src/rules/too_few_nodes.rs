@@ -8,9 +8,8 @@ use super::explain::limits;
 use crate::base::rule::Confidence;
 use crate::base::{Edit, Finding, Level, Rule};
 use crate::kube::{TopologySpreadConstraint, Workload, quantity};
-use crate::scheduler::Overload;
 use crate::scheduler::overload::total_request;
-use crate::scheduler::{Class, Conflict, Limit, Pod, Shortage};
+use crate::scheduler::{Class, Conflict, Limit, Overload, Pod, Shortage};
 
 pub const RULE: Rule = Rule::new("too-few-nodes", Level::Warning);
 

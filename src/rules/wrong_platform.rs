@@ -33,7 +33,7 @@ fn check_images(context: &ClusterContext<'_, '_>) -> Vec<Finding> {
         .request
         .helm
         .downloads
-        .may_give_others()
+        .may_give_platforms()
     {
         return Vec::new();
     }

@@ -1,6 +1,5 @@
 //! An inventory with the pods that go to it, indexed for judging.
 
-use crate::base::Str;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
@@ -15,6 +14,7 @@ use super::peers::Peers;
 use super::pods::Pods;
 use super::port_index::{MAX_CONFLICTS, are_two_objects};
 use super::verdict::{self, Obstacle, Verdict};
+use crate::base::Str;
 use crate::kube::{
     Completeness, Fit, Inventory, Known, NodeAgent, Operator, Pool, Requirement, Taint, Toleration,
     TolerationOperator, keys,

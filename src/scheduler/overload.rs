@@ -1,6 +1,5 @@
 //! Workloads that can run only on bounded pools, and that do not fit there together.
 
-use super::cluster::Overload;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +7,7 @@ use foldhash::HashSet;
 
 use super::admission::Pod;
 use super::classes::{Class, fixed_size};
-use super::cluster::Cluster;
+use super::cluster::{Cluster, Overload};
 use crate::base::Str;
 use crate::kube::{Completeness, Fit};
 

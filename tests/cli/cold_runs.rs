@@ -312,6 +312,10 @@ fn init_writes_one_render_for_the_charts_of_a_folder() {
         ["unschedulable apps/b/values-prod.yaml:1"]
     );
 
+    let source = "{repoURL: 'https://example.com/acme/shop', path: apps/b, helm: {valueFiles: [values-prod.yaml], valuesObject: {nodeSelector: {dedicated: null}}}}";
+    repo.write("argo.yaml", format!("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: b}}\nspec:\n  source: {source}\n"));
+    assert_eq!(repo.findings(&[]), NOTHING);
+
     repo.write(".taintlint.yaml", config.replace("-prod.yaml", "-prd.yaml"));
     repo.run(&[])
         .assert_fails_with("no chart in apps/* has these values files");
@@ -337,4 +341,52 @@ fn a_chart_of_definitions_is_rendered_only_for_an_object_with_placement() {
         ),
     );
     assert_eq!(spy.run(&repo, &[]).1, ["crds"]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn an_overlay_is_not_silent_if_only_its_build_shows_a_mistake() {
+    let spy = Spy::new();
+    let release = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\nspec:\n  valuesFrom:\n  - kind: ConfigMap\n    name: elsewhere\n";
+    for (manifest, path) in [
+        (pod("a", ""), "/spec/nodeSelecter"),
+        (pod("a", ""), "/metadata/labels"),
+        (release.to_owned(), "/spec/values"),
+    ] {
+        let patch = format!(
+            "resources: [a.yaml]\npatches:\n- target: {{name: a}}\n  patch: '[{{op: add, path: {path}, value: {{a: b}}}}]'\n"
+        );
+        let repo = Repo::new(&[
+            ("app/a.yaml", &manifest),
+            ("app/kustomization.yaml", &patch),
+        ]);
+        assert_eq!(spy.run(&repo, &[]).1, ["app"], "{path}");
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_review_renders_all_where_the_config_or_the_baseline_speaks_of_all() {
+    let repo = overlays(&[("a", pod("a", FITS_WEB)), ("b", pod("b", SELECTOR))]);
+    repo.write(
+        ".taintlint.yaml",
+        "baseline: accepted.json\npolicies: [{name: a, only-on: [web]}]\n",
+    );
+    repo.run(&["--write-baseline"]).succeeded();
+    repo.commit();
+    repo.write("a/a.yaml", pod("renamed", FITS_WEB));
+    assert_eq!(
+        repo.findings(&["--since=main"]),
+        ["warning policy-violation .taintlint.yaml:2"]
+    );
+
+    repo.git(&["stash"]);
+    repo.write(
+        "accepted.json",
+        repo.read("accepted.json").replace("b/a.yaml", "gone.yaml"),
+    );
+    assert_eq!(
+        repo.findings(&["--since=main"]),
+        ["unschedulable b/a.yaml:5"]
+    );
 }

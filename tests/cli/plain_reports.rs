@@ -164,3 +164,26 @@ fn one_cluster_is_shown_without_the_findings_and_gaps_of_the_others() {
         ["invalid-effect dev/a.yaml:7"]
     );
 }
+
+#[test]
+fn placement_counts_in_a_path_in_one_line_and_in_a_deleted_file() {
+    let patch = |pool: &str| {
+        format!(
+            "- op: add\n  path: /spec/nodeSelector/team\n  value: {pool}\n- op: add\n  path: /spec/replicas\n  value: {pool}\n"
+        )
+    };
+    let repo = Repo::new(&[
+        ("patch.yaml", &patch("a")),
+        ("gone.yaml", SELECTOR),
+        ("a.yaml", "service: {sessionAffinity: None}\n"),
+    ]);
+    repo.commit();
+    repo.write("patch.yaml", patch("b"));
+    repo.write(
+        "a.yaml",
+        "service: {sessionAffinity: ClientIP}\nwéb: {nodeSelector: {a: b}}\n",
+    );
+    std::fs::remove_file(repo.path("gone.yaml")).unwrap();
+    repo.run(&["--since=main"])
+        .assert_prints("the changed placement at a.yaml:2, gone.yaml:1, patch.yaml:3\n");
+}

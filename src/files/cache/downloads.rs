@@ -10,7 +10,10 @@ use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
 /// The folders of the cache that hold downloads.
-const SHELVES: [&str; 2] = ["charts", "sources"];
+const SHELVES: [&str; 2] = [CHARTS, SOURCES];
+const CHARTS: &str = "charts";
+/// All that is no chart, such as a repository or the platforms of an image.
+const SOURCES: &str = "sources";
 
 /// A program's own words may hold a URL with a password, so only the kind of fault is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -80,11 +83,11 @@ impl Downloads {
     }
 
     pub fn may_give_charts(&self) -> bool {
-        self.may_give(SHELVES[0])
+        self.may_give(CHARTS)
     }
 
-    pub fn may_give_others(&self) -> bool {
-        self.may_give(SHELVES[1])
+    pub fn may_give_platforms(&self) -> bool {
+        self.may_give(SOURCES)
     }
 
     fn may_give(&self, shelf: &str) -> bool {

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::base::{SourceFile, Span};
 use crate::facts::prefilter::mentions_placement;
+use crate::files::paths;
 use crate::kube::spellings::PlacementField;
 use crate::kube::{Completeness, Workload};
 use crate::project::changed_lines::hunks;
@@ -65,28 +66,44 @@ fn touched_fields(change: &Change<'_>, renames: &[(PathBuf, PathBuf)]) -> Vec<To
     let old_paths: HashMap<&PathBuf, &PathBuf> =
         renames.iter().map(|(from, to)| (to, from)).collect();
     let mut touched = Vec::new();
-    for path in change
+    let renamed: HashSet<&PathBuf> = renames.iter().map(|(from, _)| from).collect();
+    let deleted = change
+        .before
+        .setup
+        .inputs
+        .files
+        .iter()
+        .filter(|path| !new.exists(path) && !renamed.contains(path));
+    let mut paths: Vec<&PathBuf> = change
         .after
         .setup
         .inputs
         .files
         .iter()
         .filter(|path| !old.is_on_disk(path))
-    {
-        let Ok(after) = new.read(path) else { continue };
+        .chain(deleted)
+        .collect();
+    change.after.keep_those_of_chosen_cluster(&mut paths);
+    for path in paths {
+        let after = new.read(path).ok();
+        let new_text = after.as_ref().map_or("", |file| &file.text);
         let before = old.read(old_paths.get(path).unwrap_or(&path)).ok();
         let old_text = before.as_ref().map_or("", |file| &file.text);
         let is_prose = path.extension().is_some_and(|ending| ending == "md");
-        if is_prose || !(mentions_placement(old_text) || mentions_placement(&after.text)) {
+        if is_prose
+            || !(mentions_placement(old_text)
+                || mentions_placement(new_text)
+                || new_text.contains("nodeName"))
+        {
             continue;
         }
-        let (old_fields, new_fields) = (fields_in(old_text), fields_in(&after.text));
+        let (old_fields, new_fields) = (fields_in(old_text), fields_in(new_text));
         let mut seen = HashSet::default();
-        for hunk in hunks(old_text, &after.text) {
+        for hunk in hunks(old_text, new_text) {
             let mut add = |file: &SourceFile, field: &Field<'_>, is_before: bool, line: usize| {
                 if seen.insert((is_before, field.lines.start)) {
                     let shown = UnjudgedLine {
-                        file: after.name.clone(),
+                        file: new.name_of(path),
                         line: line + 1,
                         field: field.key.to_owned(),
                     };
@@ -99,12 +116,12 @@ fn touched_fields(change: &Change<'_>, renames: &[(PathBuf, PathBuf)]) -> Vec<To
                 }
             };
             let written = touched_by(&new_fields, &hunk.after);
-            for (field, line) in &written {
-                add(&after, field, false, *line);
+            for ((field, line), after) in written.iter().zip(after.iter().cycle()) {
+                add(after, field, false, *line);
             }
             if let Some(before) = before.as_ref().filter(|_| written.is_empty()) {
                 let line =
-                    (hunk.after.start as usize).min(after.text.lines().count().saturating_sub(1));
+                    (hunk.after.start as usize).min(new_text.lines().count().saturating_sub(1));
                 for (field, _) in touched_by(&old_fields, &hunk.before) {
                     add(before, field, true, line);
                 }
@@ -142,21 +159,25 @@ fn touched_by<'f, 't>(
 /// It goes by indentation alone, since these are often the very files that no parser could read.
 fn fields_in(text: &str) -> Vec<Field<'_>> {
     let mut fields: Vec<Field<'_>> = Vec::new();
-    let mut open_at = None;
+    let mut opener: Option<(usize, bool)> = None;
     for (number, line) in text.lines().enumerate() {
         let content = line.trim_start_matches([' ', '\t', '-']);
         if content.is_empty() || content.starts_with('#') || content.starts_with("//") {
             continue;
         }
         let depth = line.len() - content.len();
+        // In a JSON patch, the `value` stands beside the `path` that names the field.
+        let is_inside = |(own, is_path): (usize, bool)| {
+            depth > own || (is_path && depth == own && content.starts_with("value"))
+        };
         match fields.last_mut() {
-            Some(field) if open_at.is_some_and(|own| depth > own) => {
+            Some(field) if opener.is_some_and(is_inside) => {
                 field.lines.end = number + 1;
                 field.written.push(number);
             }
             _ => {
                 let key = placement_key(content);
-                open_at = key.map(|_| depth);
+                opener = key.map(|_| (depth, content.starts_with("path")));
                 fields.extend(key.map(|key| Field {
                     key,
                     lines: number..number + 1,
@@ -168,19 +189,33 @@ fn fields_in(text: &str) -> Vec<Field<'_>> {
     fields
 }
 
-/// The placement field that the line opens or sets to something.
+/// The first placement field that the line opens, sets to something, or names in a path.
 fn placement_key(content: &str) -> Option<&str> {
-    let content = content.trim_start_matches(['"', '\'']);
-    let (key, rest) =
-        content.split_at(content.find(|c: char| !c.is_ascii_alphanumeric() && c != '_')?);
-    let value = rest
-        .trim_start_matches(['"', '\'', ' ', '+'])
-        .strip_prefix([':', '=', '{'])?
-        .trim();
-    // `sessionAffinity: ClientIP` has a word for a value, and an empty default places nothing.
-    let is_word = !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || c == '"');
-    (PlacementField::of_key(key).is_some() && !is_word && !["{}", "[]"].contains(&value))
-        .then_some(key)
+    let mut start = 0;
+    content
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .find(|key| {
+            let (before, rest) = (&content[..start], &content[start + key.len()..]);
+            start += key.len() + rest.chars().next().map_or(0, char::len_utf8);
+            let value = rest
+                .trim_start_matches(['"', '\'', ' ', '+'])
+                .strip_prefix([':', '=', '{'])
+                .map(str::trim);
+            // `sessionAffinity: ClientIP` has a word for a value, and an empty default places nothing.
+            let places = |value: &str| {
+                let is_word = value.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '"')
+                    && !value.contains(['.', '(', '=']);
+                !is_word && !value.starts_with("{}") && !value.starts_with("[]")
+            };
+            let is_in_path = before.ends_with('/') && before.contains("path");
+            match *key {
+                "nodeName" => is_in_path || value.is_some(),
+                key => {
+                    PlacementField::of_key(key).is_some()
+                        && (is_in_path || value.is_some_and(places))
+                }
+            }
+        })
 }
 
 /// The source lines of the placement of each workload that has pools to be judged against.
@@ -199,13 +234,26 @@ fn judged_lines(
         changed.contains(&std::ptr::from_ref(workload))
             || inputs().is_some_and(|inputs| inputs.files.iter().any(|file| paths.contains(file)))
     };
-    let mut spans = Vec::new();
+    let (mut spans, mut templates) = (Vec::new(), HashSet::default());
     for state in project.clusters() {
         let judged = state
             .workloads()
             .filter(|workload| is_judged(workload, state));
         for workload in judged.filter(|workload| may_be_touched(workload)) {
             spans.extend(placement_spans(workload));
+            let chart = project
+                .render_of(workload.spans.spec.key.file)
+                .and_then(|render| render.source.chart());
+            let own = workload
+                .subject
+                .template
+                .as_deref()
+                .and_then(|template| template.split_once('/'));
+            templates.extend(
+                chart
+                    .zip(own)
+                    .map(|(chart, (_, inside))| chart.job.chart.join(inside)),
+            );
         }
     }
     let sources = SourceMap::new(project, spans.iter().map(|&span| span.into()));
@@ -220,6 +268,23 @@ fn judged_lines(
             .entry(file.path.clone())
             .or_default()
             .insert(file.line_of(span.start as usize) - 1);
+    }
+    // A template takes its placement from values and helpers, so it is judged as a whole with the pod that it makes.
+    let is_helper_of = |path: &PathBuf, template: &PathBuf| {
+        paths::file_name(path).starts_with('_')
+            && path
+                .parent()
+                .is_some_and(|folder| template.starts_with(folder))
+    };
+    for &path in paths.iter().filter(|path| {
+        templates
+            .iter()
+            .any(|template| template == **path || is_helper_of(path, template))
+    }) {
+        let count = workspace
+            .read(path)
+            .map_or(0, |file| file.text.lines().count());
+        lines.entry(path.clone()).or_default().extend(0..count);
     }
     lines
 }

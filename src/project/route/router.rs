@@ -272,7 +272,7 @@ impl<'a> Router<'a> {
         }
     }
 
-    pub fn is_left_out(&self, route: &Route) -> bool {
+    pub fn is_for_other_cluster(&self, route: &Route) -> bool {
         self.chosen.is_some() && self.narrowed(route).clusters == [ClusterKey::NotChosen]
     }
 

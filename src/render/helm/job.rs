@@ -1,6 +1,5 @@
 //! `helm template`.
 
-use crate::render::capabilities;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -17,11 +16,11 @@ use crate::files::cache::{self, DownloadFault, Downloads};
 use crate::files::{Workspace, paths};
 use crate::render::failure::Failure;
 use crate::render::key::RenderInputs;
-use crate::render::kustomize;
 use crate::render::location::{Location, RenderedDocuments};
 use crate::render::process::{self, ProcessError};
 use crate::render::renderer::{Renderer, TraceContext};
 use crate::render::stage::Stage;
+use crate::render::{capabilities, kustomize};
 use crate::syntax::{Entry, Map, Region, Value, yaml};
 
 #[derive(Clone, Default)]

@@ -1,6 +1,5 @@
 //! `kustomize build`, or `kubectl kustomize` where only that is installed.
 
-use super::{merge_keys, schema};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -10,7 +9,7 @@ use serde_json::json;
 
 use super::kustomization::{Layer, OUTSIDE_HELP, in_usual_case};
 use super::overlay::{Kustomizations, Overlay};
-use super::trace;
+use super::{merge_keys, schema, trace};
 use crate::base::{Span, Str};
 use crate::files::{Workspace, paths};
 use crate::render::failure::Failure;

@@ -1,10 +1,8 @@
 //! Which kustomizations are built, each with all that it reaches.
 
-use crate::render::key::RenderInputs;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::additions::KustomizeEdits;
 use super::kustomization::{self, Kustomization, Layer, Part};
@@ -12,6 +10,7 @@ use super::remainder::Cuts;
 use crate::base::{SourceFile, Span};
 use crate::files::Workspace;
 use crate::render::failure::Failure;
+use crate::render::key::RenderInputs;
 use crate::render::renderer::Inflating;
 
 /// Bases that each use the next one twice would double the charts at every level.

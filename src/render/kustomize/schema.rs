@@ -14,8 +14,14 @@ use crate::render::capabilities::built_in_kinds;
 use crate::render::stage::Stage;
 use crate::syntax::{Region, Value, yaml};
 
-/// In lower case. With one of these, a kustomization has a schema or patches of its own, or cannot be wrapped in another.
-const OWN_SETTINGS: [&str; 4] = ["openapi", "transformers", "sortoptions", "buildmetadata"];
+/// In lower case. With one of these, a kustomization has a schema, other kinds or patches of its own, or cannot be wrapped in another.
+const OWN_SETTINGS: [&str; 5] = [
+    "allowkindchange",
+    "openapi",
+    "transformers",
+    "sortoptions",
+    "buildmetadata",
+];
 
 /// Whether the overlay has strategic merge patches, and each reaches only custom kinds and those of `merge_keys`.
 pub fn can_be_small(overlay: &Overlay, stage: &Stage) -> bool {
@@ -48,7 +54,12 @@ pub fn can_be_small(overlay: &Overlay, stage: &Stage) -> bool {
         .iter()
         .map(|(_, path)| path)
         .filter(|path| is_kustomization(path));
-    kustomizations.all(|path| stage.text(path).is_some_and(has_usual_settings))
+    overlay
+        .additions
+        .patches
+        .iter()
+        .all(|patch| patch.get("options").is_none())
+        && kustomizations.all(|path| stage.text(path).is_some_and(has_usual_settings))
         && overlay.layers.iter().all(|layer| match layer {
             Layer::Resource(path) => stage.text(path).is_some_and(needs_no_more),
             Layer::Patch { .. } => true,

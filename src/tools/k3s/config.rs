@@ -3,12 +3,10 @@
 use crate::base::rule::Confidence;
 use crate::facts::pools::building::{add_kubelet_labels, add_taint_strings, pool_of_one_node};
 use crate::facts::{Input, Reader, ShapeReader};
-use crate::kube::Pool;
-use crate::kube::keys;
+use crate::kube::{Pool, keys};
 use crate::syntax::substring::substring;
 use crate::syntax::{Entry, Value};
-use crate::tools::kubelet::flags::add_flag_map;
-use crate::tools::kubelet::flags::add_kubelet_flags;
+use crate::tools::kubelet::flags::{add_flag_map, add_kubelet_flags};
 
 pub const INPUTS: &[Input] = &[
     Input::Shape(ShapeReader {

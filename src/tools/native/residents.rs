@@ -1,12 +1,12 @@
 //! The `residents` of `cluster-taints.yaml`.
 
-use crate::facts::pod::requests::amounts;
 use std::sync::Arc;
 
 use crate::base::{Finding, Rule, Str, Subject};
 use crate::facts::Reader;
 use crate::facts::fields::check_record;
 use crate::facts::pod::placement::read_placement;
+use crate::facts::pod::requests::amounts;
 use crate::kube::{Basis, Object, PodSpans, Resident, Workload};
 use crate::syntax::Value;
 

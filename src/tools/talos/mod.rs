@@ -10,8 +10,7 @@ use crate::facts::pools::building::{
 };
 use crate::facts::pools::label_checks::refused_by_kubelet;
 use crate::facts::{Holds, Input, ObjectReader, Reader, ShapeReader};
-use crate::kube::OtherLabels;
-use crate::kube::Pool;
+use crate::kube::{OtherLabels, Pool};
 use crate::syntax::{Entry, Value};
 
 pub const TOOL: Tool = Tool::reading(&[INPUTS]);

@@ -1,15 +1,16 @@
 //! A Terragrunt unit: a folder that runs a module with inputs. Follows "HCL configuration" in Terragrunt's reference.
 
+use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use hcl_edit::Span as _;
 
 use crate::base::{SourceFile, Span};
 use crate::deploy::release::empty_map;
 use crate::files::{Workspace, paths};
 use crate::syntax::hcl::{self, FileAccess, Module, Outputs};
 use crate::syntax::{Map, Value};
-use hcl_edit::Span as _;
-use std::cell::{Cell, OnceCell};
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 /// How many files one unit may read, so that files which read each other come to an end.
