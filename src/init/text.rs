@@ -77,7 +77,7 @@ fn only_cluster(cluster: &ProposedCluster) -> String {
     match &cluster.doubt {
         Some(doubt) => format!("{inventory}{}\n", partial(doubt)),
         None => format!(
-            "# A pod that fits none of these pools is an error, so add any file with more of them.\n{inventory}"
+            "# Add any file with more pools. Where these show the whole cluster, a pod that fits none is an error.\n{inventory}"
         ),
     }
 }

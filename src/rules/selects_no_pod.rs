@@ -10,6 +10,7 @@ use crate::base::{Edit, Finding, Level, Rule, Span, words};
 use crate::kube::{
     Completeness, Fit, Operator, PeerSelector, Purpose, Requirement, Workload, keys,
 };
+use crate::render::helm::UNNAMED_RELEASE;
 use crate::scheduler::Obstacle;
 use crate::syntax::scalar;
 
@@ -222,6 +223,12 @@ fn near_miss(
         };
         Some((key, value, edit))
     })?;
+    if value.starts_with(UNNAMED_RELEASE) {
+        let finding = headline(own, selector, wanted.span)
+            .label(format!("the label {key} holds the name of the release"))
+            .help("make sure that the release has this name, or give its name with --release-name");
+        return Some(finding.no_surer_than(Confidence::Guess));
+    }
     let finding = headline(own, selector, wanted.span)
         .label(format!("the pods of {} have {key}={value}", other.title()))
         .help(format!("select `{key}: {}`", scalar::written(value)))

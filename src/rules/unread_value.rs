@@ -11,6 +11,7 @@ use crate::base::rule::Confidence;
 use crate::base::{Finding, Level, Rule, Span, words};
 use crate::deploy::values_pods::ReleaseValues;
 use crate::facts::placement_field;
+use crate::facts::pod::field_names::AFFINITIES;
 use crate::kube::spellings::PlacementField;
 use crate::project::{Project, Render};
 use crate::render::helm::{self, PlacementValue, ValueProbe};
@@ -203,6 +204,14 @@ fn move_to(written: &str, mut read_paths: Vec<String>) -> String {
         .filter(|top| read_paths.iter().any(|path| path.starts_with(top)) && top.ends_with('.'));
     read_paths.retain(|path| top.is_none_or(|top| path.starts_with(top)));
     read_paths.sort_by_key(|path| strsim::osa_distance(path, written));
+    // `nodeAffinity` is one key of an `affinity`.
+    let key = written.rsplit('.').next().unwrap_or(written);
+    for path in read_paths
+        .iter_mut()
+        .filter(|path| AFFINITIES.contains(&key) && path.rsplit('.').next() == Some("affinity"))
+    {
+        *path += &format!(".{key}");
+    }
     let listed: Vec<_> = read_paths
         .iter()
         .take(MAX_LISTED)
@@ -211,7 +220,7 @@ fn move_to(written: &str, mut read_paths: Vec<String>) -> String {
     match read_paths.len() {
         0 => format!(
             "the chart has no value for `{}`; add one to its templates",
-            written.rsplit('.').next().unwrap_or(written)
+            key
         ),
         1 => format!("move it to {}", listed[0]),
         2..=MAX_LISTED => format!("move it to one of {}", listed.join(", ")),

@@ -119,7 +119,7 @@ fn a_review_renders_what_the_change_can_reach() {
         ),
         (
             "cluster-taints.yaml",
-            INVENTORY.replace("dedicated=web:NoSchedule", "team=new:NoSchedule"),
+            INVENTORY.replace("dedicated: web", "dedicated: new"),
             &["agent", "other", "proxy", "shop"],
             2,
         ),

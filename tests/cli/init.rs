@@ -583,3 +583,12 @@ fn a_root_whose_folder_has_files_of_several_clusters_is_named_by_a_pattern() {
     repo.write("addons/agent.tf", release.replace("shop", "data"));
     assert_eq!(clusters_with_findings(&repo), ["addons/agent.tf prod"]);
 }
+
+#[test]
+fn an_only_cluster_keeps_its_pools_beside_a_resource_that_names_no_cluster() {
+    let root = "module \"eks\" {\n  source = \"terraform-aws-modules/eks/aws\"\n  eks_managed_node_groups = {core = {instance_types = [\"m5.large\"]}}\n}\n\
+                module \"addons\" {\n  source = \"aws-ia/eks-blueprints-addons/aws\"\n  enable_karpenter = true\n}\n";
+    assert!(
+        init(&Repo::new(&[("infra/main.tf", root)])).contains(&"inventory: [infra]".to_owned())
+    );
+}

@@ -199,7 +199,7 @@ pub fn declare_cluster(
             .map(|file| workspace.get(file).path.clone()),
     );
     rendered.take_the_place_of(&mut rest, workspace);
-    if let Some(name) = name {
+    if let Some(name) = name.filter(|name| !name.is_empty()) {
         pick_in_terraform(&mut rest, name);
     }
     let pools = take_pools(&mut rest, &options.readers, workspace)?;

@@ -23,6 +23,9 @@ use crate::render::stage::Stage;
 use crate::render::{capabilities, kustomize};
 use crate::syntax::{Entry, Map, Region, Value, yaml};
 
+/// What `helm template` calls a release that is given no name.
+pub const UNNAMED_RELEASE: &str = "release-name";
+
 #[derive(Clone, Default)]
 pub struct HelmJob {
     pub chart: PathBuf,
@@ -269,7 +272,12 @@ impl HelmJob {
         arguments.extend(self.skips_hooks.then(|| "--no-hooks".to_owned()));
         arguments.push(format!("--skip-tests={}", !self.runs_tests));
         arguments.push("--".to_owned());
-        arguments.push(self.release.as_deref().unwrap_or("release-name").to_owned());
+        arguments.push(
+            self.release
+                .as_deref()
+                .unwrap_or(UNNAMED_RELEASE)
+                .to_owned(),
+        );
         arguments
     }
 

@@ -17,6 +17,7 @@ use crate::files::Workspace;
 use crate::kube::charts::{AND, ChartMap, ChartPod, PodTrait, TOP};
 use crate::kube::spellings::{KeyRole, PlacementField};
 use crate::kube::{Completeness, Workload};
+use crate::render::helm::UNNAMED_RELEASE;
 use crate::render::runner::Runner;
 use crate::syntax::Value;
 
@@ -337,7 +338,7 @@ impl<'a> Mapper<'a> {
     }
 
     fn described(&self, pod: &Workload) -> ChartPod {
-        let release = self.job.release.as_deref().unwrap_or("release-name");
+        let release = self.job.release.as_deref().unwrap_or(UNNAMED_RELEASE);
         let name = pod.subject.name.replace(&format!("{release}-"), "");
         let traits = [
             (pod.is_daemon, PodTrait::Daemon),

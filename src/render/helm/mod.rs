@@ -23,7 +23,7 @@ mod values_trace;
 pub use assignment::{Assignment, Typing};
 pub use chart::is_library_chart;
 pub use fetch::{RemoteChart, shown_name};
-pub use job::HelmJob;
+pub use job::{HelmJob, UNNAMED_RELEASE};
 pub use mapping::{Mapper, is_checked_against_map};
 pub use post_render::PostRenderers;
 pub use reach::{PlacementValue, ValueProbe};

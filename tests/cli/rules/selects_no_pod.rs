@@ -2,6 +2,8 @@
 
 use crate::samples::capacity::*;
 use crate::support::NOTHING;
+use crate::support::findings_in;
+use crate::support::workload;
 
 #[test]
 fn a_second_mistake_is_still_unschedulable() {
@@ -31,4 +33,12 @@ fn a_peer_may_be_outside_the_run_but_a_selector_must_be_there() {
     );
     let bare = near.replace(", labelSelector: {matchLabels: {app: web}}", "");
     assert_eq!(reported(ZONES, &[web("", &bare)]), ["selects-no-pod"]);
+}
+
+#[test]
+fn a_release_with_no_name_may_well_have_the_one_that_is_selected() {
+    let spread = "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, labelSelector: {matchLabels: {app: shop}}}]";
+    let findings = |name| findings_in("a.yaml", &workload("Deployment", name, spread));
+    assert_eq!(findings("release-name"), ["note selects-no-pod a.yaml:9"]);
+    assert_eq!(findings("web"), ["warning selects-no-pod a.yaml:9"]);
 }
