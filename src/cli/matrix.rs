@@ -27,15 +27,17 @@ pub fn run(flags: &MatrixFlags, console: &Console) -> Result<Status, Stop> {
     } else {
         (Vec::new(), query::grids(&project)?)
     };
-    let share = || report::share_checked(&Summary::of(&project));
+    let summary = || Summary::of(&project);
     let write = |out: &mut dyn Write, style| match flags.format {
         MatrixFormat::Yaml => report::chart_map::write_yaml(out, &maps),
         MatrixFormat::Text if shows_map => report::chart_map::write_text(out, &maps, style),
         MatrixFormat::Json if shows_map => report::chart_map::write_json(out, &maps),
         MatrixFormat::Text => matrix::write_text(out, &grids, style),
         MatrixFormat::Json => matrix::write_json(out, &grids),
-        MatrixFormat::Markdown => matrix::write_markdown(out, &grids, &share()),
-        MatrixFormat::Html => matrix::write_html(out, &grids, &share()),
+        MatrixFormat::Markdown => {
+            matrix::write_markdown(out, &grids, &report::share_checked(&summary()))
+        }
+        MatrixFormat::Html => matrix::write_html(out, &grids, &summary()),
     };
     match &flags.output {
         Some(path) => save(path, |out| write(out, Style::default()))?,

@@ -31,10 +31,11 @@ impl Change<'_> {
     pub fn changed_files(&self) -> Vec<ChangedFile> {
         let (old, new) = (&self.before.workspace, &self.after.workspace);
         let mut files = Vec::new();
-        for path in &self.after.setup.inputs.files {
-            if !old.is_on_disk(path)
-                && let (Ok(before), Ok(after)) = (old.read(path), new.read(path))
-            {
+        let inputs = self.after.setup.inputs.files.iter();
+        let mut paths: Vec<_> = inputs.filter(|path| !old.is_on_disk(path)).collect();
+        self.after.keep_those_of_chosen_cluster(&mut paths);
+        for path in paths {
+            if let (Ok(before), Ok(after)) = (old.read(path), new.read(path)) {
                 let hunks = hunks(&before.text, &after.text);
                 files.push(ChangedFile {
                     before,

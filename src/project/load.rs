@@ -190,7 +190,11 @@ fn check_renderers(live: &Live, setup: &Setup, workspace: &Workspace) -> Result<
 
 /// A gap for each values file with placement that no render is given, since such a file counts only in a render.
 fn unused_values(live: &Live, setup: &Setup, workspace: &Workspace) -> HashMap<SourceId, Fact> {
-    let charts = live.applied().filter_map(|(_, entry)| entry.source.chart());
+    // The renders of a cluster that `--cluster` leaves out count too.
+    let charts = live
+        .sources
+        .iter()
+        .filter_map(|&(id, _)| live.graph[id].source.chart());
     let used: HashSet<&PathBuf> = charts.flat_map(|chart| &chart.job.value_files).collect();
     let is_default = |path: &Path| {
         path.ends_with("values.yaml") && workspace.is_file(&path.with_file_name("Chart.yaml"))

@@ -153,7 +153,23 @@ impl Project {
             .as_ref()
             .map(|_| Router::new(&self.setup, &self.workspace))
         {
-            paths.retain(|path| !router.is_for_other_cluster(&router.by_path(path)));
+            let mut is_chosen: HashMap<&PathBuf, bool> = HashMap::default();
+            for (_, entry) in self.live.graph.sources() {
+                for values in entry
+                    .source
+                    .chart()
+                    .iter()
+                    .flat_map(|chart| &chart.job.value_files)
+                {
+                    *is_chosen.entry(values).or_default() |=
+                        !router.is_for_other_cluster(&entry.route);
+                }
+            }
+            // A values file goes where its renders do.
+            paths.retain(|path| match is_chosen.get(path) {
+                Some(is_chosen) => *is_chosen,
+                None => !router.is_for_other_cluster(&router.by_path(path)),
+            });
         }
     }
 

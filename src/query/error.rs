@@ -17,6 +17,8 @@ pub enum QueryError {
     NoWorkloads,
     #[error("no workload is named {}; the nearest name is {nearest}", quoted(name))]
     UnknownWorkload { name: String, nearest: String },
+    #[error("the pods of {release} are not known: it {cause}")]
+    ReleaseNotRead { release: String, cause: String },
     #[error(
         "{} is a part of several names, so give more of it: {known}",
         quoted(name)

@@ -158,6 +158,14 @@ fn has_name(workload: &Workload, wanted: &str, is_name: impl Fn(&str) -> bool) -
 }
 
 fn not_found(name: &str, project: &Project) -> QueryError {
+    let sources = project.live.applied().map(|(_, entry)| &entry.source);
+    let mut releases = sources.filter_map(|source| source.unrendered_release());
+    if let Some(release) = releases.find(|release| release.subject.name.contains(name)) {
+        return QueryError::ReleaseNotRead {
+            release: release.subject.to_string(),
+            cause: release.reason.cause(),
+        };
+    }
     let names = project
         .clusters()
         .flat_map(|state| state.workloads())

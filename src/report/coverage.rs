@@ -111,7 +111,7 @@ fn rows(coverage: &Coverage) -> Vec<CoverageRow> {
                 unit,
                 cause: Some(cause.to_owned()),
                 example,
-                next_step: Some("name the pools under `inventory` in the config, or add the paths to one of its clusters"),
+                next_step: Some("name the pools under `inventory` in the config, or list it under the `paths` or `renders` of one of its clusters"),
                 ..CoverageRow::of_workloads(CoverageStatus::NotChecked, count)
             });
         }

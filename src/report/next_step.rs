@@ -26,7 +26,7 @@ fn for_workloads_without_pools(summary: &Summary) -> Option<Step> {
     let workloads = summary.checked.workloads;
     let gain = workloads.total - workloads.checked + releases;
     let step = if summary.has_clusters {
-        "add what goes to no cluster to the `paths` of one in the config; --coverage lists it"
+        "pass --cluster NAME, or list what --coverage shows under a cluster's `paths` or `renders`"
     } else if summary.has_config {
         "name your node pools under `inventory` in the config"
     } else if summary.pools == 0 {
@@ -67,10 +67,15 @@ fn for_partial_inventory(summary: &Summary) -> Option<Step> {
             0,
             "add the pools that the inventory may lack, or pass --whole if it has them all",
         )
+    } else if summary.has_config {
+        (
+            summary.partly_judged,
+            "the cluster may have more pools; name them all under `inventory` in the config",
+        )
     } else {
         (
             summary.partly_judged,
-            "the cluster may have more pools; list them all in cluster-taints.yaml",
+            "there may be more pools; run `taintlint init`, with --live to ask the cluster",
         )
     };
     (summary.partly_judged > 0).then_some(step)

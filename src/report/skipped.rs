@@ -108,6 +108,21 @@ fn rest_line(groups: &[GapGroup<'_>]) -> String {
     )
 }
 
+/// Stands for all the gaps, where there is no room for even one cause.
+fn counts_line(skipped: &[Gap]) -> String {
+    let (releases, others): (Vec<&Gap>, Vec<&Gap>) = skipped
+        .iter()
+        .partition(|gap| gap.reason.is_about_release());
+    let files: HashSet<_> = others.iter().map(|gap| &gap.file).collect();
+    let counts = [(releases.len(), "Helm chart"), (files.len(), "file")];
+    let counts: Vec<String> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|&(count, noun)| counted(count, noun))
+        .collect();
+    format!("{}, which --verbose lists", counts.join(" and "))
+}
+
 fn unjudged_line(lines: &[UnjudgedLine]) -> String {
     let places = lines
         .iter()
@@ -174,10 +189,7 @@ pub fn write_within(
     let fitting =
         choices.find(|texts| texts.iter().map(|text| text.lines().count()).sum::<usize>() <= room);
     let only_counts = || match first.is_none() && least > 0 {
-        true => vec![wrap(&format!(
-            "{}, which --verbose lists",
-            counted(count_files(&groups), "file")
-        ))],
+        true => vec![wrap(&counts_line(skipped))],
         false => with_causes(0),
     };
     fitting

@@ -41,7 +41,10 @@ pub fn share_checked(summary: &Summary) -> String {
     };
     let unread = skipped::count_unread(&summary.skipped);
     if unread > 0 {
-        text += &format!("; {} may hold more", counted(unread, "unchecked file"));
+        text += &format!(
+            "; {} may hold more workloads",
+            counted(unread, "unchecked file")
+        );
     }
     text + "."
 }

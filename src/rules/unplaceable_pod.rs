@@ -16,16 +16,16 @@ pub const DEFINITION: Definition =
 /// The pods of a release are left to `split-release`, which knows what the release asks for.
 fn check(project: &Project) -> Vec<Finding> {
     let sources = project.live.applied().map(|(_, entry)| &*entry.source);
+    let is_named = |chart: &ChartUse| project.setup.inputs.named.contains(&chart.job.chart);
+    // The publisher of a chart lists renders to switch more templates on.
+    let is_published = |chart: &&ChartUse| {
+        chart.job.name.is_none() || (chart.declared_at.is_none() && is_named(chart))
+    };
     let charts: Vec<(&Source, &ChartUse)> = sources
-        .filter_map(|source| {
-            Some((
-                source,
-                source.chart().filter(|chart| chart.job.name.is_none())?,
-            ))
-        })
+        .filter_map(|source| Some((source, source.chart().filter(is_published)?)))
         .collect();
     let of_chart = |(source, chart): (&Source, &ChartUse)| {
-        let is_named = source.is_named || project.setup.inputs.named.contains(&chart.job.chart);
+        let is_named = source.is_named || is_named(chart);
         let templates = PodTemplate::all_of(&chart.job, &project.workspace).into_iter();
         templates.filter_map(move |template| finding(&template, is_named))
     };

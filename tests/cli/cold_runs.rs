@@ -121,13 +121,13 @@ fn a_review_renders_what_the_change_can_reach() {
             "cluster-taints.yaml",
             INVENTORY.replace("dedicated: web", "dedicated: new"),
             &["agent", "other", "proxy", "shop"],
-            2,
+            3,
         ),
     ] {
         repo.write(file, text);
         let (run, rendered) = spy.run(&repo, &["--since=main", "--ignore=lost-pool"]);
         assert_eq!(rendered, expected, "{file}");
-        assert_eq!(run.findings().len(), findings, "{file}");
+        assert_eq!(run.findings().len(), findings, "{:?}", run.findings());
         assert_eq!(
             run.findings(),
             spy.run(&repo, &["--since=main", "--ignore=lost-pool", "--coverage"])

@@ -26,7 +26,7 @@ fn with_gaps() -> Repo {
 #[test]
 fn every_report_gives_the_share_that_was_checked() {
     let repo = with_gaps();
-    let share = "Checked 1 of 1 workload and 1 of 2 Helm releases against 2 pools; 2 unchecked files may hold more.";
+    let share = "Checked 1 of 1 workload and 1 of 2 Helm releases against 2 pools; 2 unchecked files may hold more workloads.";
     for format in ["text", "markdown", "sarif", "junit"] {
         repo.run(&["--format", format]).assert_prints(share);
     }
@@ -186,4 +186,54 @@ fn placement_counts_in_a_path_in_one_line_and_in_a_deleted_file() {
     std::fs::remove_file(repo.path("gone.yaml")).unwrap();
     repo.run(&["--since=main"])
         .assert_prints("the changed placement at a.yaml:2, gone.yaml:1, patch.yaml:3\n");
+}
+
+#[test]
+fn the_html_matrix_names_what_was_not_checked() {
+    let page = with_gaps().run(&["matrix", "--format=html"]);
+    page.assert_prints("Not checked: job.yaml.j2 ");
+    page.assert_prints("Not checked: other.yaml ");
+}
+
+#[test]
+fn why_says_that_the_chart_of_a_release_was_not_read() {
+    with_gaps()
+        .run(&["why", "other"])
+        .assert_fails_with("the pods of HelmRelease other are not known: it uses a chart");
+}
+
+#[test]
+fn a_narrow_terminal_counts_charts_apart_from_files() {
+    let report = Run::of(with_gaps().command(&[]).env("COLUMNS", "63"), "");
+    report.assert_prints("not checked: 2 Helm charts and 2 files, which --verbose lists");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn the_values_of_another_cluster_are_no_gap() {
+    let config = "clusters:\n- {name: dev, inventory: pools.yaml, paths: [dev]}\n- {name: prod, inventory: pools.yaml, renders: [prod]}\nrenders:\n- {name: prod, chart: shop, values: [shop/values-prod.yaml]}\n";
+    let repo = Repo::new(&[
+        (".taintlint.yaml", config),
+        ("pools.yaml", INVENTORY),
+        ("dev/a.yaml", &pod("a", FITS_WEB)),
+        (
+            "shop/Chart.yaml",
+            "{apiVersion: v2, name: shop, version: 1.0.0}",
+        ),
+        (
+            "shop/templates/a.yaml",
+            &pod("shop", "nodeSelector: {{ toJson .Values.nodeSelector }}"),
+        ),
+        ("shop/values-prod.yaml", "nodeSelector: {dedicated: old}"),
+    ]);
+    repo.commit();
+    repo.write("shop/values-prod.yaml", SELECTOR);
+    for arguments in [&["--cluster=dev"][..], &["--cluster=dev", "--since=main"]] {
+        let report = repo.run(arguments).succeeded().stdout;
+        assert!(!report.contains("values-prod"), "{report}");
+    }
+    assert_eq!(
+        repo.findings(&["--cluster=prod"]),
+        ["unschedulable shop/values-prod.yaml:1"]
+    );
 }

@@ -9,8 +9,10 @@ use super::cells::{
 use super::packed::pack;
 use crate::base::words;
 use crate::kube::Fit;
+use crate::lint::Summary;
 use crate::query::{Column, Grid, Row};
 use crate::report::escape::markup;
+use crate::report::{share_checked, skipped};
 use crate::rules::Reason;
 
 const PAGE: &str = include_str!("page.html");
@@ -20,10 +22,10 @@ const WIDEST_HEADING: usize = 40;
 /// With more columns the headings stand upright, and the taints show only for a chosen cell.
 const MAX_WIDE_COLUMNS: usize = 4;
 
-pub fn write_html(out: &mut dyn Write, grids: &[Grid<'_>], share_checked: &str) -> io::Result<()> {
+pub fn write_html(out: &mut dyn Write, grids: &[Grid<'_>], summary: &Summary) -> io::Result<()> {
     let (top, bottom) = PAGE.split_once("<!-- tables -->").unwrap_or((PAGE, ""));
     out.write_all(
-        top.replace("<!-- share -->", &markup(share_checked))
+        top.replace("<!-- share -->", &markup(&share_checked(summary)))
             .as_bytes(),
     )?;
     let mut cells = 0;
@@ -52,6 +54,13 @@ pub fn write_html(out: &mut dyn Write, grids: &[Grid<'_>], share_checked: &str) 
     write!(out, "<p class=\"legend\">{}.</p>", LEGEND.join(". "))?;
     if has_assumed_pods(grids) {
         write!(out, "<p class=\"legend\">A marked pod is {ASSUMED}.</p>")?;
+    }
+    for line in skipped::lines(&summary.skipped) {
+        write!(
+            out,
+            "<p class=\"legend\">Not checked: {}.</p>",
+            markup(&line)
+        )?;
     }
     out.write_all(bottom.as_bytes())
 }

@@ -376,3 +376,17 @@ fn a_value_inside_a_map_that_a_disabled_branch_copies_is_not_unread() {
         NOTHING
     );
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_named_chart_with_renders_still_has_its_unplaceable_pod() {
+    let repo = Repo::copy_of(&testdata("cases/charts/hook-that-no-value-can-place"));
+    let arguments = ["--select=unplaceable-pod", "shop"];
+    let without_renders = repo.findings(&arguments);
+    assert_eq!(without_renders.len(), 1);
+    repo.write(
+        ".taintlint.yaml",
+        "renders:\n- {name: defaults, chart: shop}\n- {name: more, chart: shop, set: [more=true]}\n",
+    );
+    assert_eq!(repo.findings(&arguments), without_renders);
+}
