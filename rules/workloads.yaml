@@ -96,7 +96,13 @@ rows:
     pods: [spec.template.pod, spec.template.buildPod]
     optional: template.pod
 
-  - {group: postgresql.cnpg.io, kinds: [Cluster], pods: [spec.affinity], optional: affinity, layout: inline-affinity}
+  - group: postgresql.cnpg.io
+    kinds: [Cluster]
+    pods: [spec.affinity]
+    optional: affinity
+    layout: inline-affinity
+    # `AffinityConfiguration` in api/v1/cluster_types.go.
+    renamed: {podAffinity: additionalPodAffinity, podAntiAffinity: additionalPodAntiAffinity}
   - {group: postgresql.cnpg.io, kinds: [Pooler], pods: [spec.template.spec], optional: template.spec}
 
   - {group: elasticsearch.k8s.elastic.co, kinds: [Elasticsearch], pods: ["spec.nodeSets[].podTemplate.spec"], optional: podTemplate.spec}

@@ -40,13 +40,14 @@ pub fn edit_against_run(
     for version in 0..2 * ROUNDS {
         let text = &texts[version % 2];
         let method = if version == 0 { "didOpen" } else { "didChange" };
-        let document = json!({"uri": uri(file), "version": version, "text": text});
+        let document =
+            json!({"uri": uri(file), "languageId": "yaml", "version": version, "text": text});
         let params = json!({"textDocument": document, "contentChanges": [{"text": text}]});
         let start = Instant::now();
         Message::from(Notification::new(format!("textDocument/{method}"), params))
             .write(&mut input)?;
         // The findings of the edited file come last.
-        let last = format!("\"version\":{version},");
+        let last = format!("\"version\":{version}}}");
         let mut has_finding = false;
         loop {
             let body = read_body(&mut output)?;

@@ -61,6 +61,8 @@ pub struct KindRow {
     /// A field of the pod with a number of GPUs, or the `name` and `quantity` of a resource.
     pub gpu: Option<String>,
     pub layout: PodLayout,
+    /// Fields of a pod spec that this kind has only under another name.
+    pub renamed: BTreeMap<String, String>,
     pub fragment: bool,
     /// Nothing is known about the kind but its paths.
     #[serde(skip)]

@@ -247,8 +247,11 @@ impl ChartMap {
             })
         };
         let has_no_top = version.starts_with('>') && !version.contains('<');
-        self.versions.is_empty()
-            || (read().any(|own| own >= wanted) && (has_no_top || read().any(|own| own <= wanted)))
+        let is_among_them =
+            read().any(|own| own >= wanted) && (has_no_top || read().any(|own| own <= wanted));
+        // A variable, as in `--version "v$VERSION"`, may stand for any version.
+        let is_variable = wanted.is_empty() && version.contains(['$', '{']);
+        self.versions.is_empty() || (is_among_them && !is_variable)
     }
 }
 

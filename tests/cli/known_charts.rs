@@ -197,3 +197,20 @@ fn a_component_that_is_switched_off_gets_no_verdict_however_the_chart_tests_that
         NOTHING
     );
 }
+
+#[test]
+fn a_version_in_a_shell_variable_gives_notes() {
+    let findings = |version: &str| {
+        let script = format!(
+            "helm upgrade --install shop shop --repo https://charts.example.com --version \"{version}\" -f shop.yaml\n"
+        );
+        let repo = Repo::new(&[
+            (".taintlint.yaml", ENTRY),
+            ("install.sh", &script),
+            ("shop.yaml", "nodeSelector: {a: b}"),
+        ]);
+        repo.findings(&["--select=unread-value"])
+    };
+    assert_eq!(findings("1.3.0"), ["warning unread-value shop.yaml:1"]);
+    assert_eq!(findings("v${VERSION}"), ["note unread-value shop.yaml:1"]);
+}

@@ -26,6 +26,7 @@ pub fn effective_spec(
     let mut spec = Map::default();
     spec.extend(site.spec);
     let defaults = defaults_of(object, row, site);
+    reject_renamed(reader, &mut spec, row);
     let mut layers = Vec::new();
     match row.layout {
         PodLayout::PodSpec => {}
@@ -196,6 +197,24 @@ fn wrap_affinity(spec: &mut Map, site: &Site<'_>, defaults: &[&Value]) {
         key_span: site.key_span,
         value: Value::record(site.key_span, inner),
     });
+}
+
+fn reject_renamed(reader: &mut Reader<'_>, spec: &mut Map, row: &KindRow) {
+    for (usual, own) in &row.renamed {
+        let found = spec
+            .entries
+            .iter()
+            .position(|entry| entry.key == usual.as_str());
+        let Some(entry) = found.map(|position| spec.entries.remove(position)) else {
+            continue;
+        };
+        let message = format!("this kind has no `{usual}`");
+        reader.report(
+            Finding::new(Rule::MISPLACED_FIELD, entry.key_span, message)
+                .label("the scheduler never sees this")
+                .help(format!("rename it to `{own}`")),
+        );
+    }
 }
 
 fn reject_node_selector(reader: &mut Reader<'_>, spec: &mut Map) {

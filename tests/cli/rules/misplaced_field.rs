@@ -62,3 +62,21 @@ fn a_definition_counts_in_an_overlay_and_in_a_chart() {
         assert_eq!(chart.findings(&[]), ["misplaced-field a.yaml:4"], "{place}");
     }
 }
+
+#[test]
+fn a_postgres_cluster_takes_pod_affinity_only_under_its_own_name() {
+    let cluster = |field: &str| {
+        format!(
+            "apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata: {{name: a}}\nspec:\n  affinity:\n    {field}:\n      requiredDuringSchedulingIgnoredDuringExecution: [{{topologyKey: kubernetes.io/hostname, labelSelector: {{matchLabels: {{a: b}}}}}}]\n"
+        )
+    };
+    let findings = |field| Repo::new(&[("a.yaml", &cluster(field))]).findings(&[]);
+    assert_eq!(findings("podAntiAffinity"), ["misplaced-field a.yaml:6"]);
+    assert_eq!(findings("additionalPodAntiAffinity"), NOTHING);
+    // Rook has the same layout, and the usual name.
+    let ceph = cluster("podAntiAffinity")
+        .replace("postgresql.cnpg.io", "ceph.rook.io")
+        .replace("Cluster", "CephRBDMirror")
+        .replace("  affinity:", "  placement:");
+    assert_eq!(findings_in("a.yaml", &ceph), NOTHING);
+}
