@@ -171,6 +171,7 @@ pub fn thousand_manifests(folder: &Path, is_all_workloads: bool) -> io::Result<P
 /// The pages of an API server, with a `kubectl` that prints them. Each Deployment has five pods.
 #[cfg(unix)]
 pub fn api_pages(folder: &Path, nodes: usize, pods: usize) -> io::Result<()> {
+    type MakeItem<'a> = &'a dyn Fn(usize) -> Value;
     const PAGE: usize = 500;
     let metadata = |name: String, kind: &str, owner: String| json!({"name": name, "namespace": "apps", "ownerReferences": [{"kind": kind, "name": owner}]});
     let spec = |app: usize| {
@@ -180,7 +181,7 @@ pub fn api_pages(folder: &Path, nodes: usize, pods: usize) -> io::Result<()> {
         json!({"nodeSelector": {"pool": format!("pool-{}", app % 500)}, "containers": [{"name": "app", "env": variables, "resources": {"requests": {"cpu": "1"}}}]})
     };
     let controller = |app: usize, metadata: Value| json!({"metadata": metadata, "spec": {"replicas": 5, "template": {"spec": spec(app)}}});
-    let lists: [(&str, usize, &dyn Fn(usize) -> Value); 4] = [
+    let lists: [(&str, usize, MakeItem<'_>); 4] = [
         ("nodes", nodes, &node),
         ("deployments", pods / 5, &|app| {
             controller(

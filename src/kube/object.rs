@@ -18,7 +18,7 @@ pub enum Object {
     StorageClass(StorageClass),
     /// The keys of labels that a controller may put on any node.
     NodeLabels(Vec<String>),
-    Resident(Resident),
+    Resident(Box<Resident>),
     Mutation(Mutation),
     Queue(QueueObject),
 }
@@ -67,7 +67,7 @@ impl Objects {
             Object::Namespace(namespace) => self.namespaces.push(namespace),
             Object::DeviceClass(resource) => self.device_resources.push(resource),
             Object::NodeLabels(keys) => self.node_labels.extend(keys),
-            Object::Resident(resident) => self.residents.push(resident),
+            Object::Resident(resident) => self.residents.push(*resident),
             Object::Mutation(mutation) => self.mutations.push(mutation),
             Object::Queue(queue) => self.queues.push(queue),
             Object::Claim(claim) => self.storage.claims.push(claim),

@@ -26,7 +26,7 @@ pub const DEFINITION: Definition =
         ])
         .needs(&[Need::Inventory])
         .on_pods(PodScope::Schedulable, check)
-        .on_change(move_to_changed_lines);
+        .on_change(|change, findings| move_to_changed_lines(change, findings));
 
 /// With more taints than this, a blanket toleration is the better advice.
 const MAX_LISTED: usize = 3;
@@ -217,7 +217,7 @@ fn check_namespace(context: &mut PodContext<'_, '_>) {
 }
 
 /// A gap that a new pool or taint has opened belongs on that line, since a pull request shows no other.
-fn move_to_changed_lines(change: &Change<'_>, findings: &mut Vec<Finding>) {
+fn move_to_changed_lines(change: &Change<'_>, findings: &mut [Finding]) {
     let mut new_taints = HashSet::default();
     for pair in change.clusters().flat_map(|cluster| cluster.pools) {
         let is_new = |taint: &&Taint| {

@@ -69,11 +69,11 @@ pub fn read_resident(reader: &mut Reader<'_>, item: &Value) {
         .map(|added| read_placement(&mut silent, added))
         .unwrap_or_default();
     if reader.context.is_inventory {
-        reader.add(Object::Resident(Resident {
+        reader.add(Object::Resident(Box::new(Resident {
             workload,
             added,
             release: text("release"),
             deployer: text("deployer"),
-        }));
+        })));
     }
 }
