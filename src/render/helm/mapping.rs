@@ -465,9 +465,20 @@ impl<'a> Mapper<'a> {
 
     /// The pods that the job's own values give, each with the first values that place it.
     pub fn pods(&self) -> Vec<(Workload, ChartPod)> {
-        self.survey(&Settings::new())
-            .map(|(survey, _)| survey.pods)
-            .unwrap_or_default()
+        let Some((mut survey, _)) = self.survey(&Settings::new()) else {
+            return Vec::new();
+        };
+        // The job's values may have replaced these, so no render of it shows them.
+        let defaults = self.chart.defaults();
+        for (_, pod) in &mut survey.pods {
+            let paths = pod.value_paths();
+            let default = paths.of("tolerations").and_then(|path| defaults.at(path));
+            if let Some(list) = default.filter(|list| !list.items().is_empty()) {
+                pod.defaults
+                    .insert("tolerations".to_owned(), list.to_json());
+            }
+        }
+        survey.pods
     }
 
     pub fn pod_among<'p>(
