@@ -36,6 +36,8 @@ pub fn name_values(mut finding: Finding, workload: &Workload, project: &Project)
         .replaced_tolerations
         .as_ref()
         .filter(|_| named.contains(&"tolerations") && workload.spans.tolerations.is_none())
+        // A pod with none has lost the default already.
+        .filter(|_| !workload.placement.tolerations.is_empty())
     {
         finding.notes.push(format!(
             "a list there replaces the default, so repeat what it needs of {}",
