@@ -1,13 +1,14 @@
 //! What makes a finding so, beyond the text that it points at.
 
 use serde::{Deserialize, Serialize};
+use tiny_sort::stable::sort;
 
 use super::text::Str;
 
 /// Such as the taint of each pool that a DaemonSet misses. One may be there several times.
 ///
 /// A finding with one more cause is a new finding. Baselines store these, so their wording never changes.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "Vec<String>", into = "Vec<String>")]
 pub struct Causes(Vec<Str>);
 
@@ -31,7 +32,7 @@ impl Causes {
                 .cloned()
                 .collect();
             self.0.extend(more);
-            self.0.sort();
+            sort(&mut self.0);
         }
     }
 }
@@ -42,7 +43,7 @@ impl<T: ToString> FromIterator<T> for Causes {
             .into_iter()
             .map(|cause| cause.to_string().into())
             .collect();
-        all.sort();
+        sort(&mut all);
         Self(all)
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use globset::GlobBuilder;
+use tiny_sort::stable::sort;
 
 use super::setup::Setup;
 use super::source::{DeployEdge, DestinationRef, Source, SourceKind};
@@ -126,7 +127,7 @@ impl<'a> DeployContext<'a> {
             .map(|start| self.workspace.files_under(&start).files)
             .unwrap_or_default();
         files.retain(|file| glob.is_match(paths::relative(file, &self.root)));
-        files.sort();
+        sort(&mut files);
         Some(files)
     }
 

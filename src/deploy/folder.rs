@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use tiny_sort::stable::sort;
 
 use super::build_priority::BuildPriority;
 use super::context::DeployContext;
@@ -37,7 +38,7 @@ pub fn files_under(context: &DeployContext<'_>, folder: &Path, endings: &[&str])
             .is_some_and(|own| endings.iter().any(|ending| own == *ending));
         has_ending && !file.iter().any(|part| part == ".git") && !context.setup.is_excluded(file)
     });
-    files.sort();
+    sort(&mut files);
     files
 }
 

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
+use tiny_sort::stable::sort_by;
 
 use super::error::SetupError;
 use crate::base::Gap;
@@ -56,9 +57,9 @@ impl Inputs {
             inputs.sorted_named.insert(path.clone());
             inputs.named.push(path);
         }
-        inputs
-            .files
-            .sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
+        sort_by(&mut inputs.files, |one, other| {
+            one.as_os_str().cmp(other.as_os_str())
+        });
         inputs
             .files
             .dedup_by(|one, other| one.as_os_str() == other.as_os_str());

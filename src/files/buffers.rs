@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
+use tiny_sort::stable::sort_by;
 
 use super::disk::Disk;
 use super::file_system::{EntryKind, FileSystem, Next, ReadError, Visitor};
@@ -53,7 +54,7 @@ impl Buffers {
                 entries.push((folder.join(inside), *kind));
             }
         }
-        entries.sort_by(|one, other| one.0.cmp(&other.0));
+        sort_by(&mut entries, |one, other| one.0.cmp(&other.0));
         entries
     }
 }
@@ -105,7 +106,7 @@ impl FileSystem for Buffers {
         let mut entries = Disk.list(folder, depth);
         if !self.new.is_empty() {
             entries.extend(self.new_under(folder, depth));
-            entries.sort_by(|one, other| one.0.cmp(&other.0));
+            sort_by(&mut entries, |one, other| one.0.cmp(&other.0));
         }
         entries
     }

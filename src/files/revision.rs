@@ -1,5 +1,6 @@
 //! The files as they were at a commit: the disk, with what has changed since then put back.
 
+use crate::base::SortedMap;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -234,7 +235,7 @@ impl FileSystem for Revision {
         let Some(real) = self.resolve(folder) else {
             return Vec::new();
         };
-        let mut listed = BTreeMap::new();
+        let mut listed = SortedMap::default();
         for (path, kind) in Disk.list(&real, depth) {
             if let Ok(inside) = path.strip_prefix(&real)
                 && !self.hides(&path, Some(kind))

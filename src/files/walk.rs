@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashSet;
+use tiny_sort::stable::sort_by;
 
 use super::file_kind::FileKind;
 use super::file_system::{EntryKind, Next};
@@ -119,7 +120,7 @@ impl Walker<'_> {
                 next
             });
         self.found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-        self.found.links.sort_by(|one, other| other.cmp(one));
+        sort_by(&mut self.found.links, |one, other| other.cmp(one));
     }
 
     fn action_on_entry(&self, path: &Path, kind: Result<EntryKind, GapReason>) -> Action {

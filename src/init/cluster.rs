@@ -1,7 +1,8 @@
 //! A cluster of the proposed config.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use crate::base::SortedMap;
 use crate::project::Evidence;
 use crate::project::route::likeness::ClusterNames;
 
@@ -20,7 +21,7 @@ pub struct ProposedCluster {
     pub doubt: Option<Doubt>,
     pub names: ClusterNames,
     /// The `paths` that the router only guessed, with the evidence.
-    pub guesses: BTreeMap<String, Evidence>,
+    pub guesses: SortedMap<String, Evidence>,
 }
 
 #[derive(Clone)]

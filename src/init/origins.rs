@@ -1,10 +1,10 @@
 //! The files that a config must send to a cluster, and what their pods say about which one.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::base::SortedMap;
 use crate::facts::Fact;
 use crate::files::FileKind;
 use crate::kube::Workload;
@@ -13,12 +13,12 @@ use crate::project::live::Share;
 use crate::project::{FileRole, Project};
 
 /// The pods that each leads to, by its path.
-pub type Origins<'a> = BTreeMap<String, Vec<&'a Workload>>;
+pub type Origins<'a> = SortedMap<String, Vec<&'a Workload>>;
 
 /// The entry points, and the sources with workloads that none of them leads to.
 pub fn origins_of(project: &Project) -> Origins<'_> {
     let workspace = &project.workspace;
-    let mut origins = Origins::new();
+    let mut origins = Origins::default();
     let live = &project.live;
     let shares: HashMap<SourceId, Share> = live.sources.iter().copied().collect();
     let workloads_of = |id: SourceId| {

@@ -1,10 +1,11 @@
 //! Sends each folder to the cluster that it is named after, or else to those whose pools its pods ask for.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::clusters::Clusters;
 use super::origins::Origins;
+use crate::base::SortedMap;
 use crate::files::{FileKind, Globs};
 use crate::kube::Inventory;
 use crate::project::route::names::{
@@ -142,7 +143,7 @@ fn assign(
 impl ClusterPaths {
     /// The claims have their first `depth` parts in common. Each takes the highest folder that is all of one kind.
     fn descend(&mut self, claims: &[&PathRoute<'_>], depth: usize, clusters: &Clusters) {
-        let mut by_holder: BTreeMap<&str, Vec<&PathRoute<'_>>> = BTreeMap::new();
+        let mut by_holder: SortedMap<&str, Vec<&PathRoute<'_>>> = SortedMap::default();
         for claim in claims {
             if let Some(holder) = folders_on(claim.path).nth(depth) {
                 by_holder.entry(holder).or_default().push(claim);

@@ -1,10 +1,11 @@
 //! One render for each `values-NAME.yaml` beside a chart, unless a release uses it.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldhash::HashSet;
+use tiny_sort::stable::sort_by;
 
+use crate::base::SortedMap;
 use crate::deploy::fixtures;
 use crate::files::paths;
 use crate::project::Project;
@@ -65,7 +66,7 @@ pub fn renders_of(project: &Project) -> Vec<ProposedRender> {
 
 /// Makes one render of those that a pattern such as `apps/*` stands for.
 pub fn with_patterns(renders: Vec<ProposedRender>) -> Vec<ProposedRender> {
-    let mut groups: BTreeMap<(String, String), Vec<ProposedRender>> = BTreeMap::new();
+    let mut groups: SortedMap<(String, String), Vec<ProposedRender>> = SortedMap::default();
     let mut names: HashSet<String> = renders.iter().map(|render| render.name.clone()).collect();
     for render in renders {
         let folder = &render.chart[..render.chart.rfind('/').map_or(0, |slash| slash + 1)];
@@ -91,7 +92,7 @@ pub fn with_patterns(renders: Vec<ProposedRender>) -> Vec<ProposedRender> {
             obstacle: None,
         });
     }
-    joined.sort_by(|one, other| one.values.cmp(&other.values));
+    sort_by(&mut joined, |one, other| one.values.cmp(&other.values));
     joined
 }
 

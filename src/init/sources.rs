@@ -1,6 +1,6 @@
 //! The files that describe pools, by the cluster that they say they belong to.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use foldhash::HashMap;
@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::described::{Described, declared};
 use super::terraform;
 use crate::base::Gap;
+use crate::base::SortedMap;
 use crate::facts::gaps::TEMPLATE;
 use crate::facts::prefilter::named_kinds;
 use crate::files::FileKind;
@@ -33,7 +34,7 @@ pub struct Sources {
 impl Sources {
     pub fn of(project: &Project) -> Self {
         let mut sources = Self::default();
-        let mut by_family: BTreeMap<ClusterFamily, Vec<Pool>> = BTreeMap::new();
+        let mut by_family: SortedMap<ClusterFamily, Vec<Pool>> = SortedMap::default();
         for pool in real_pools(project) {
             match &pool.cluster {
                 Some(id) if id.family == ClusterFamily::NATIVE => {}
@@ -84,7 +85,7 @@ impl Sources {
                 && !is_example(&file_of(pool))
                 && !is_retired(&file_of(pool))
         };
-        let mut by_cluster: BTreeMap<String, Vec<&Pool>> = BTreeMap::new();
+        let mut by_cluster: SortedMap<String, Vec<&Pool>> = SortedMap::default();
         let real: Vec<&Pool> = project.found_pools.iter().filter(is_real).collect();
         // Two files that list a pool of the same name are two clusters.
         let mut first_file = HashMap::default();

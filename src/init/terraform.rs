@@ -1,15 +1,17 @@
 //! How many clusters the Terraform roots stand for, which is often not one each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::described::{Described, declared};
+use crate::base::SortedMap;
 use crate::base::path_names::{self, Meaning};
 use crate::files::paths;
 use crate::kube::{ClusterFamily, Pool};
 use crate::project::Project;
 use crate::project::route::names::{cluster_name_in, is_example, last_part, words_of};
 use crate::tools::terraform::roots::Terraform;
+use tiny_sort::stable::sort_by;
 
 pub fn regroup(mut described: Vec<Described>, project: &Project) -> Vec<Described> {
     let terraform = Terraform::new(&project.workspace, &project.setup.options);
@@ -113,7 +115,7 @@ fn join_roots_of_pools(
         }
     }
     making.extend(alone);
-    making.sort_by(|one, other| one.files.cmp(&other.files));
+    sort_by(&mut making, |one, other| one.files.cmp(&other.files));
     making
 }
 
@@ -155,7 +157,7 @@ fn for_each_variable_file(
         let outline = outline_of_pools(&with([workspace.name_of(path)].into()), project);
         outline.is_some() && outline != plain
     };
-    let mut by_environment: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    let mut by_environment: SortedMap<String, BTreeSet<String>> = SortedMap::default();
     for path in files
         .iter()
         .filter(|path| Some(nearness(path)) == nearest)

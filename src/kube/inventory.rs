@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tiny_sort::stable::sort;
 
 use super::other_nodes::OtherNodes;
 use super::platform::{Platform, Provisioner};
@@ -84,7 +85,7 @@ fn share_startup_taints(pools: &mut [Pool], settings: &mut ClusterSettings) {
         .filter(|taint| !settings.is_transient(&taint.key))
         .map(|taint| taint.key.clone())
         .collect();
-    keys.sort();
+    sort(&mut keys);
     keys.dedup();
     for key in keys {
         let is_lasting =

@@ -1,11 +1,12 @@
 //! For each cluster: what was judged, what was assumed, and what was not checked.
 
+use crate::base::sorted_unique;
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use crate::base::{Gap, Hides};
 use crate::kube::Completeness;
 use crate::project::{ClusterKey, ClusterState, Project};
+use tiny_sort::stable::sort_by_key;
 
 #[derive(Clone)]
 pub struct Coverage {
@@ -42,8 +43,7 @@ impl Coverage {
             .destinations
             .iter()
             .map(|destination| &destination.key);
-        let targets: BTreeSet<&ClusterKey> =
-            with_objects.chain(project.gaps_by_cluster.keys()).collect();
+        let targets = sorted_unique(with_objects.chain(project.gaps_by_cluster.keys()));
         let chosen = targets
             .into_iter()
             .filter(|target| **target != ClusterKey::NotChosen);
@@ -81,7 +81,7 @@ impl Coverage {
         let is_declared = clusters.iter().any(|state| state.inventory.is_declared);
         let unjudged = gaps.extract_if(.., |gap| gap.is_assumed() && !is_declared && !has_pools);
         let unjudged_releases = unjudged.map(|gap| gap.count).sum();
-        gaps.sort_by_key(|gap| Reverse((gap.is_assumed(), gap.count)));
+        sort_by_key(&mut gaps, |gap| Reverse((gap.is_assumed(), gap.count)));
         Self {
             title: match target {
                 ClusterKey::Undeclared => "what goes to no known cluster".to_owned(),

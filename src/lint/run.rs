@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 
 use foldhash::{HashMap, HashSet};
+use tiny_sort::stable::sort;
 
 use super::fix_safety::{is_rendered, settle_safety};
 use super::outcome::{Outcome, Summary};
@@ -168,7 +169,7 @@ fn one_for_each_mistake(mut findings: Vec<Finding>, workspace: &Workspace) -> Ve
     }
     for finding in &mut kept {
         for names in [&mut finding.renders, &mut finding.inventories] {
-            names.sort();
+            sort(names);
             names.dedup();
         }
     }

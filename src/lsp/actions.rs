@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+use tiny_sort::stable::sort_by_key;
 
 use super::analysis::{Analysis, AnalysisOptions};
 use super::diagnostics;
@@ -103,8 +104,9 @@ impl ActionRequest {
                 }
             }
         }
-        found
-            .sort_by_key(|(_, range)| range.end < self.range.start || range.start > self.range.end);
+        sort_by_key(&mut found, |(_, range)| {
+            range.end < self.range.start || range.start > self.range.end
+        });
         found.truncate(MAX_FINDINGS);
         found
     }

@@ -1,12 +1,13 @@
 //! The keys and values of taints and node labels, from the inventory.
 
 use gen_lsp_types::{CompletionItem, CompletionItemKind, TextEdit};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde_json::json;
 
 use super::cursor::Spot;
 use super::positions::Positions;
+use crate::base::SortedMap;
 use crate::base::words;
 use crate::kube::{Effect, NODE_NAME, Operator, Pool};
 use crate::report::escape_for_terminal;
@@ -30,7 +31,7 @@ pub fn complete(
     let Some(wanted) = wanted_at(spot) else {
         return Vec::new();
     };
-    let mut carriers: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    let mut carriers: SortedMap<&str, BTreeSet<&str>> = SortedMap::default();
     for pool in pools {
         for text in choices(&wanted, pool)
             .into_iter()

@@ -1,12 +1,11 @@
 //! Findings, and the reasons why a run cannot be done, as the editor shows them.
 
 use gen_lsp_types::{Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Range};
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-
 use super::documents::OpenDocuments;
+use crate::base::SortedMap;
+use crate::base::parallel::{self, Batch};
 use crate::base::{Finding, Level, Origin, SourceFile};
 use crate::config::ConfigError;
 use crate::deploy::SetupError;
@@ -16,7 +15,7 @@ use crate::report::{self, escape_for_terminal};
 
 const SOURCE: &str = "taintlint";
 
-pub type ByFile = BTreeMap<PathBuf, Vec<Diagnostic>>;
+pub type ByFile = SortedMap<PathBuf, Vec<Diagnostic>>;
 
 pub fn of_findings(
     findings: &[Finding],
@@ -37,9 +36,9 @@ pub fn of_findings(
         }
         (holder_of(&file, workspace), shown)
     };
-    let chunks = findings.par_chunk_by(|one, other| one.span.file == other.span.file);
-    let mut by_file = ByFile::new();
-    for (path, shown) in chunks.map(of_one_file).collect::<Vec<_>>() {
+    let chunks = findings.chunk_by(|one, other| one.span.file == other.span.file);
+    let mut by_file = ByFile::default();
+    for (path, shown) in parallel::map(chunks, Batch::AtLeast(1), of_one_file) {
         by_file.entry(path).or_default().extend(shown);
     }
     by_file
@@ -87,7 +86,9 @@ pub fn of_error(error: &LoadError, workspace: &Workspace, documents: &OpenDocume
                 .into(),
             ..Diagnostic::default()
         };
-        return ByFile::from([(file.path.clone(), vec![diagnostic])]);
+        let mut by_file = ByFile::default();
+        by_file.insert(file.path.clone(), vec![diagnostic]);
+        return by_file;
     }
     let mut faults = error.findings().to_vec();
     for fault in &mut faults {

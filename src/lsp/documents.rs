@@ -1,13 +1,13 @@
 //! The files that are open in the editor.
 
 use gen_lsp_types::{Location, TextDocumentContentChangeEvent, Uri};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::positions::{BYTE_ORDER_MARK, Positions};
 use super::protocol::Encoding;
 use super::uri;
+use crate::base::SortedMap;
 use crate::base::{SourceFile, Span};
 use crate::files::Buffers;
 
@@ -23,7 +23,7 @@ pub struct OpenDocument {
 
 #[derive(Clone, Default)]
 pub struct OpenDocuments {
-    pub open: BTreeMap<PathBuf, OpenDocument>,
+    pub open: SortedMap<PathBuf, OpenDocument>,
     pub encoding: Encoding,
 }
 

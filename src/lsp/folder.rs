@@ -53,7 +53,7 @@ impl WorkspaceFolder {
             background,
             analysis: None,
             is_analysis_current: false,
-            diagnostics: ByFile::new(),
+            diagnostics: ByFile::default(),
             complaint: None,
             base: None,
             lacks_renders: false,
@@ -110,7 +110,7 @@ impl WorkspaceFolder {
                 diagnostics::of_findings(&analysis.outcome.findings, &workspace, documents),
                 analysis.bad_baseline.as_ref().map(ToString::to_string),
             ),
-            Ok(Err(LoadError::Setup(SetupError::NothingToRead(_)))) => (ByFile::new(), None),
+            Ok(Err(LoadError::Setup(SetupError::NothingToRead(_)))) => (ByFile::default(), None),
             Ok(Err(error)) => {
                 let faults = diagnostics::of_error(error, &workspace, documents);
                 let is_in_sight = faults.keys().any(|path| documents.open.contains_key(path));
@@ -120,7 +120,7 @@ impl WorkspaceFolder {
                 )
             }
             Err(_) => (
-                ByFile::new(),
+                ByFile::default(),
                 Some("nothing is checked: taintlint failed, which is a bug".to_owned()),
             ),
         };

@@ -1,6 +1,6 @@
 //! What the editor has open, and the findings that it has been sent.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -18,6 +18,7 @@ use super::documents::{OpenDocument, OpenDocuments};
 use super::folder::WorkspaceFolder;
 use super::protocol::{Abilities, Initialize};
 use super::{transport, uri};
+use crate::base::SortedMap;
 use crate::files::{FileKind, Workspace};
 use crate::render::Background;
 use crate::report::escape_for_terminal;
@@ -26,7 +27,7 @@ pub struct Session {
     pub abilities: Abilities,
     pub documents: OpenDocuments,
     /// Sorted, so a folder comes before those inside it.
-    folders: BTreeMap<PathBuf, WorkspaceFolder>,
+    folders: SortedMap<PathBuf, WorkspaceFolder>,
     options: AnalysisOptions,
     on_end_of_render: Arc<dyn Fn() + Send + Sync>,
     published: ByFile,
@@ -47,10 +48,10 @@ impl Session {
                 encoding: abilities.encoding,
                 ..OpenDocuments::default()
             },
-            folders: BTreeMap::new(),
+            folders: SortedMap::default(),
             options,
             on_end_of_render,
-            published: ByFile::new(),
+            published: ByFile::default(),
             edited: BTreeSet::new(),
         };
         // Some editors give only the root.
@@ -227,7 +228,7 @@ impl Session {
 
     /// The edited files come last, so a client that has their findings has all others too.
     fn publish(&mut self) {
-        let mut current = ByFile::new();
+        let mut current = ByFile::default();
         for folder in self.folders.values() {
             for (path, diagnostics) in &folder.diagnostics {
                 let owner = self.folder_of(path);

@@ -1,6 +1,5 @@
 //! Sorts the live facts into destinations, once the pools among the linted files are known.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::mem;
 use std::sync::Arc;
@@ -15,13 +14,14 @@ use super::live::Live;
 use super::referenced_pods::add_referenced_pods;
 use super::residents::add_residents;
 use super::route::{ClusterKey, Evidence, Route, Router};
+use crate::base::SortedMap;
 use crate::base::{Finding, Gap, Rule};
 use crate::deploy::{Setup, fixtures};
 use crate::facts::{Fact, FactKind, Facts};
 use crate::files::Workspace;
 use crate::kube::{Inventory, NodeCommand, Object, Pool, Workload};
 
-pub type GapsByCluster = BTreeMap<ClusterKey, Vec<Gap>>;
+pub type GapsByCluster = SortedMap<ClusterKey, Vec<Gap>>;
 
 /// What one source sends to its clusters.
 struct Routed<'a> {
@@ -145,7 +145,7 @@ impl Assembler<'_, '_> {
                     .extend(same_file);
             }
         }
-        let mut gaps = GapsByCluster::new();
+        let mut gaps = GapsByCluster::default();
         let mut all = Vec::new();
         for &(id, share) in &live.sources {
             let entry = &live.graph[id];
@@ -193,7 +193,7 @@ impl Assembler<'_, '_> {
         let of_inventories: Vec<_> = declared
             .map(|(cluster, declared)| (cluster.clone(), declared.rest.clone()))
             .collect();
-        let mut by_cluster: BTreeMap<ClusterKey, Contents> = BTreeMap::new();
+        let mut by_cluster: SortedMap<ClusterKey, Contents> = SortedMap::default();
         for (cluster, facts) in &of_inventories {
             by_cluster.entry(cluster.clone()).or_default();
             all.push(Routed::new(

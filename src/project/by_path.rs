@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use tiny_sort::stable::sort_by_key;
 
 use super::error::LoadError;
 use super::file_roles::{FileRole, FileRoles};
@@ -417,7 +418,7 @@ impl<'a> ByPath<'a> {
                 && self.setup.inputs.has_file(file)
                 && environment_of_values(file).is_some()
         });
-        files.sort_by_cached_key(|file| {
+        sort_by_key(&mut files, |file| {
             !self
                 .workspace
                 .read(file)

@@ -1,12 +1,11 @@
 //! Two states of a project, with their clusters, pools and pods in pairs.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
 use super::loaded::Project;
 use super::pairing::Pairing;
 use super::route::ClusterKey;
+use crate::base::SortedMap;
 use crate::base::Str;
 use crate::kube::{Basis, Completeness, Pool};
 use crate::scheduler::{Cluster, Pod};
@@ -171,7 +170,7 @@ fn pod_keys(cluster: &Cluster<'_>, project: &Project) -> Vec<Option<PodKey>> {
 fn pool_pairs<'a>(before: &Cluster<'a>, after: &Cluster<'a>) -> Vec<PoolPair<'a>> {
     let (old, new) = (pools_by_name(before), pools_by_name(after));
     let only_new = new.keys().filter(|name| !old.contains_key(name));
-    let mut pairs = BTreeMap::new();
+    let mut pairs = SortedMap::default();
     for name in old.keys().chain(only_new) {
         let (old_class, before) = old.get(name).copied().unzip();
         let (new_class, after) = new.get(name).copied().unzip();
@@ -190,9 +189,9 @@ fn pool_pairs<'a>(before: &Cluster<'a>, after: &Cluster<'a>) -> Vec<PoolPair<'a>
 }
 
 /// By its name and how many before it have that name, each with the position of its class.
-fn pools_by_name<'a>(cluster: &Cluster<'a>) -> BTreeMap<(&'a str, usize), (usize, &'a Pool)> {
+fn pools_by_name<'a>(cluster: &Cluster<'a>) -> SortedMap<(&'a str, usize), (usize, &'a Pool)> {
     let mut counts: HashMap<&str, usize> = HashMap::default();
-    let mut pools = BTreeMap::new();
+    let mut pools = SortedMap::default();
     for (position, class) in cluster.classes.iter().enumerate() {
         for &pool in &class.members {
             let count = counts.entry(&pool.name).or_default();

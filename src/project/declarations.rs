@@ -1,6 +1,5 @@
 //! The declared inventories.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
@@ -8,6 +7,7 @@ use foldhash::HashSet;
 use super::inventory::{Declared, InventoryError, RenderedPools, declare_cluster};
 use super::pool_renders::{PoolRender, rendered_pools};
 use super::route::{ClusterKey, Router};
+use crate::base::SortedMap;
 use crate::base::{Gap, Str};
 use crate::config::ClusterConfig;
 use crate::deploy::Setup;
@@ -16,11 +16,11 @@ use crate::files::{FileKind, Workspace};
 use crate::render::has_kustomization;
 
 pub struct Declarations<'a> {
-    pub declared: BTreeMap<ClusterKey, Declared>,
+    pub declared: SortedMap<ClusterKey, Declared>,
     /// Files that were read as an inventory and hold nothing else.
     pub consumed: HashSet<PathBuf>,
     /// What each was read from.
-    paths: BTreeMap<ClusterKey, Vec<PathBuf>>,
+    paths: SortedMap<ClusterKey, Vec<PathBuf>>,
     /// The pools, as they are written, whose place a render has taken.
     rendered_names: HashSet<Str>,
     setup: &'a Setup,
@@ -54,9 +54,9 @@ impl<'a> Declarations<'a> {
             request, config, ..
         } = setup;
         let mut all = Self {
-            declared: BTreeMap::new(),
+            declared: SortedMap::default(),
             consumed: HashSet::default(),
-            paths: BTreeMap::new(),
+            paths: SortedMap::default(),
             rendered_names: HashSet::default(),
             setup,
             workspace,

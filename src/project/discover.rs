@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::by_path::ByPath;
 use super::graph::{DeployerEntry, DeployerId, Graph, Output, SourceEntry, SourceId};
@@ -17,6 +16,7 @@ use super::read::SourceReader;
 use super::referents::ReferentIndex;
 use super::route::{ClusterKey, Route, Router};
 use super::silent_overlays;
+use crate::base::parallel::{self, Batch};
 use crate::base::{Str, words};
 use crate::deploy::gaps::{CYCLE, TOO_DEEP};
 use crate::deploy::{DeployContext, Expansion, LeavesOut, Referents, Setup, Source, fixtures};
@@ -138,17 +138,16 @@ impl Discovery<'_> {
                 fallback,
             )))
         };
-        // One slow render must not hold up those that were dealt to the same thread.
-        let batch = if renders > 0 { 1 } else { usize::MAX };
-        let all: Vec<_> = queue
-            .into_par_iter()
-            .with_max_len(batch)
-            .filter_map(read)
-            .collect();
+        let batch = if renders > 0 {
+            Batch::One
+        } else {
+            Batch::AtLeast(1)
+        };
+        let all = parallel::map(queue, batch, read);
         drop(progress);
 
         let (mut holders, mut fallbacks) = (Vec::new(), Vec::new());
-        for (entry, fallback) in all.into_iter().map(|read| *read) {
+        for (entry, fallback) in all.into_iter().flatten().map(|read| *read) {
             log::debug!(
                 "read {}, which goes to {}",
                 entry.source.title(self.workspace),
@@ -336,19 +335,15 @@ impl Discovery<'_> {
     }
 
     fn follow(&mut self, held: Vec<Held>) -> Vec<Queued> {
-        let keys: Vec<DeployerKey> = held.par_iter().map(|held| self.key_of(held)).collect();
+        let keys: Vec<DeployerKey> =
+            parallel::map(&held, Batch::AtLeast(1), |held| self.key_of(held));
         let mut seen = HashSet::default();
         let is_new: Vec<bool> = keys
             .iter()
             .map(|key| !self.followed.contains_key(key) && seen.insert(key))
             .collect();
         let expand = |(held, is_new): (&Held, bool)| is_new.then(|| self.expand(held));
-        let expansions: Vec<_> = held
-            .par_iter()
-            .zip(is_new)
-            .with_max_len(1)
-            .map(expand)
-            .collect();
+        let expansions = parallel::map(held.iter().zip(is_new), Batch::One, expand);
 
         let mut queue = Vec::new();
         for ((held, key), expansion) in held.iter().zip(keys).zip(expansions) {

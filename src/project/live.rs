@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
+use tiny_sort::stable::sort_by_key;
 
 use super::graph::{DeployerEntry, Graph, SourceEntry, SourceId};
 use crate::base::{Gap, Str, Subject};
@@ -106,7 +107,7 @@ impl Live {
             .map(|(id, entry)| (id, share_of(entry)))
             .collect();
         sources.retain(|(_, share)| *share != Share::Nothing);
-        sources.sort_by_key(|&(id, _)| match &graph[id].source.kind {
+        sort_by_key(&mut sources, |&(id, _)| match &graph[id].source.kind {
             SourceKind::Overlay(renderer) => (0, Some(renderer.folder())),
             SourceKind::Chart(_) => (2, None),
             _ => (1, None),
@@ -225,7 +226,7 @@ fn replaced_workloads(graph: &Graph, sources: &[SourceId]) -> Vec<(SourceId, usi
             ));
         }
     }
-    ranked.sort_by_key(|(_, position, _)| *position);
+    sort_by_key(&mut ranked, |(_, position, _)| *position);
     let last: HashMap<_, usize> = ranked
         .iter()
         .map(|(object, position, _)| (*object, *position))

@@ -1,9 +1,9 @@
 //! Moves spans from rendered text to the source lines behind it.
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::loaded::Project;
+use crate::base::parallel::{self, Batch};
 use crate::base::{FileId, Span};
 use crate::render::SourceQuery;
 
@@ -17,7 +17,7 @@ impl SourceMap {
                 by_render.entry(query.span.file).or_default().insert(query);
             }
         }
-        let traced = by_render.into_par_iter().flat_map_iter(|(file, queries)| {
+        let traced = parallel::map(by_render, Batch::One, |(file, queries)| {
             let queries: Vec<SourceQuery> = queries.into_iter().collect();
             let rendered = project
                 .render_of(file)
@@ -27,7 +27,7 @@ impl SourceMap {
                 rendered.map(|rendered| runner.trace(rendered, &queries, &project.workspace));
             queries.into_iter().zip(sources.unwrap_or_default())
         });
-        let mut sources: HashMap<SourceQuery, Span> = traced.collect();
+        let mut sources: HashMap<SourceQuery, Span> = traced.into_iter().flatten().collect();
         // A release's values can themselves be the output of Kustomize.
         if sources
             .values()

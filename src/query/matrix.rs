@@ -1,6 +1,7 @@
 //! The verdict of each workload on each pool.
 
 use foldhash::{HashMap, HashSet};
+use tiny_sort::stable::sort_by_key;
 
 use super::error::QueryError;
 use crate::files::Workspace;
@@ -173,7 +174,7 @@ impl<'a> Grid<'a> {
     /// Workloads with no pool come first, and then those that lack room or meet a hazard. Repeats are left out.
     pub fn rows_by_urgency(&self) -> Vec<&Row<'a>> {
         let mut rows: Vec<_> = self.rows.iter().filter(|row| !row.is_repeat).collect();
-        rows.sort_by_key(|row| {
+        sort_by_key(&mut rows, |row| {
             (
                 row.fit != Fit::No,
                 row.lack.is_none() && row.risks.is_empty(),

@@ -1,5 +1,6 @@
 //! How the pools of a cluster differ before and after a change.
 
+use crate::base::sorted_unique;
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
@@ -47,7 +48,7 @@ impl<'p> PoolChanges<'p> {
         let (old, new) = (pools_by_name(old), pools_by_name(new));
         let mut changes = Self::default();
         let mut positions = HashMap::default();
-        for &name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+        for &name in sorted_unique(old.keys().chain(new.keys())) {
             let (old_class, before) = old.get(name).copied().unzip();
             let (new_class, after) = new.get(name).copied().unzip();
             if let (Some(before), Some(after)) = (before, after) {

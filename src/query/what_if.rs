@@ -202,7 +202,7 @@ impl<'a> Forecast<'a> {
         let hazards = [&comparison.old, &comparison.new].map(Hazards::of);
         let platforms = [&comparison.old, &comparison.new].map(Platforms::of);
         let answers = if changes.names.is_empty() {
-            Answers::new()
+            Answers::default()
         } else {
             platforms[1].look_up(project)
         };

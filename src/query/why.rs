@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
+use tiny_sort::stable::sort_by_key;
 
 use super::caveats::{caveats, findings};
 use super::error::QueryError;
@@ -233,7 +234,7 @@ pub(super) fn explain_pod<'a>(
         }
         groups[position].pools.extend(&class.members);
     }
-    groups.sort_by_key(|group| Reverse(group.fit));
+    sort_by_key(&mut groups, |group| Reverse(group.fit));
     let is_stuck = groups.iter().all(|group| group.fit == Fit::No);
     let smallest = changes
         .into_iter()

@@ -1,6 +1,7 @@
 //! Takes the data out of a renderer's error, which may quote any value that it was given.
 
 use foldhash::HashSet;
+use tiny_sort::stable::sort_by_key;
 
 use super::key::RenderInputs;
 use crate::base::secrets::{self, HIDDEN};
@@ -91,7 +92,9 @@ fn without_data(message: &str, quoted: &Quoted) -> String {
     let values = &quoted.values;
     let mut text = secrets::without_urls(&without_quotations(message, quoted));
     let mut phrases: Vec<_> = values.iter().filter(|value| value.contains(' ')).collect();
-    phrases.sort_by_key(|phrase| (std::cmp::Reverse(phrase.len()), *phrase));
+    sort_by_key(&mut phrases, |phrase| {
+        (std::cmp::Reverse(phrase.len()), *phrase)
+    });
     for phrase in phrases {
         text = text.replace(phrase, HIDDEN);
     }

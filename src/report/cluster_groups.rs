@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
+use tiny_sort::stable::sort;
 
 use crate::base::{Finding, words};
 
@@ -61,7 +62,7 @@ fn joined(group: &[&Finding]) -> Finding {
         .iter()
         .flat_map(|finding| finding.renders.clone())
         .collect();
-    first.renders.sort();
+    sort(&mut first.renders);
     first.renders.dedup();
     first
 }

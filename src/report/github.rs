@@ -7,6 +7,7 @@ use super::place::{self, Place};
 use crate::base::Level;
 use crate::files::Workspace;
 use crate::lint::Outcome;
+use tiny_sort::stable::sort_by_key;
 
 fn data(text: &str) -> String {
     escape::terminal(text).replace('%', "%25")
@@ -15,7 +16,7 @@ fn data(text: &str) -> String {
 pub fn write(out: &mut dyn Write, outcome: &Outcome, workspace: &Workspace) -> io::Result<()> {
     // GitHub shows only the first ten of each level, and the log shows no properties.
     let mut findings: Vec<_> = outcome.findings.iter().collect();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.level()));
+    sort_by_key(&mut findings, |finding| std::cmp::Reverse(finding.level()));
     for finding in findings {
         let Place {
             file, start, end, ..

@@ -8,6 +8,7 @@ use super::{coverage, skipped, summary};
 use crate::base::words;
 use crate::files::Workspace;
 use crate::lint::{Outcome, Since, UnjudgedLine};
+use tiny_sort::stable::sort_by_key;
 
 /// GitHub drops a summary of more than 1 MiB without a word.
 const MAX_ROWS: usize = 300;
@@ -20,7 +21,7 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, workspace: &Workspace) -> i
         write_unjudged(out, &since.unjudged_lines)?;
     }
     let mut findings: Vec<_> = outcome.findings.iter().collect();
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.level()));
+    sort_by_key(&mut findings, |finding| std::cmp::Reverse(finding.level()));
     if !findings.is_empty() {
         writeln!(
             out,

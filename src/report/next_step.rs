@@ -1,7 +1,6 @@
 //! The one step that would have the most workloads and releases checked.
 
-use std::collections::BTreeMap;
-
+use crate::base::SortedMap;
 use crate::deploy::gaps::SEE_FINDING;
 use crate::lint::Summary;
 
@@ -38,7 +37,7 @@ fn for_workloads_without_pools(summary: &Summary) -> Option<Step> {
 }
 
 fn for_commonest_gap(summary: &Summary) -> Option<Step> {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut counts: SortedMap<&str, usize> = SortedMap::default();
     for gap in summary
         .skipped
         .iter()

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 
 use foldhash::HashMap;
+use tiny_sort::stable::{sort, sort_by_key};
 
 use crate::base::{Finding, Level};
 
@@ -39,7 +40,7 @@ fn split_by<K: Hash + Eq>(positions: &[usize], key: impl Fn(usize) -> K) -> Vec<
         parts.entry(key(position)).or_default().push(position);
     }
     let mut parts: Vec<_> = parts.into_values().collect();
-    parts.sort();
+    sort(&mut parts);
     parts
 }
 
@@ -71,13 +72,13 @@ pub fn group(findings: &[Finding]) -> Grouped<'_> {
             continue;
         }
         let mut causes = split_by(&of_rule, |position| cause(&findings[position]));
-        causes.sort_by_key(|positions| Reverse(positions.len()));
+        sort_by_key(&mut causes, |positions| Reverse(positions.len()));
         if causes.len() > MAX_SHOWN {
             rest.push(at(&causes.split_off(MAX_SHOWN).concat()));
         }
         groups.extend(causes);
     }
-    groups.sort();
+    sort(&mut groups);
     let shown = groups.iter().filter_map(|group| {
         let (&first, alike) = group.split_first()?;
         Some(Shown {

@@ -7,6 +7,7 @@ use serde_sarif::sarif::{
     PhysicalLocation, PropertyBag, Region, ReportingConfiguration, ReportingDescriptor,
     Result as SarifResult, ResultLevel, Run, Sarif, Tool, ToolComponent,
 };
+use tiny_sort::stable::sort_by_key;
 
 use super::place::{self, Place};
 use super::{escape, json, skipped, summary};
@@ -138,7 +139,9 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, workspace: &Workspace) -> i
             "only the {MAX_RESULTS} most severe of {} findings are listed",
             findings.len()
         ));
-        findings.sort_by_key(|(finding, _)| std::cmp::Reverse(finding.level()));
+        sort_by_key(&mut findings, |(finding, _)| {
+            std::cmp::Reverse(finding.level())
+        });
         findings.truncate(MAX_RESULTS);
     }
     let notifications: Vec<_> = remarks

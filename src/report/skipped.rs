@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use foldhash::{HashMap, HashSet};
+use tiny_sort::stable::sort_by_key;
 
 use super::style::Style;
 use crate::base::words::counted;
@@ -83,7 +84,9 @@ fn groups(skipped: &[Gap]) -> Vec<GapGroup<'_>> {
             None => groups.push(GapGroup(vec![each])),
         }
     }
-    groups.sort_by_key(|group| Reverse((group.0[0].reason.hides_workloads(), group.0.len())));
+    sort_by_key(&mut groups, |group| {
+        Reverse((group.0[0].reason.hides_workloads(), group.0.len()))
+    });
     groups
 }
 

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use serde_json::json;
+use tiny_sort::stable::sort_by_key;
 
 use super::capacity;
 use super::escape::terminal;
@@ -102,7 +103,7 @@ pub fn write_text(out: &mut dyn Write, forecast: &Forecast<'_>, style: Style) ->
         writeln!(out, "This changes {}.", terminal(&names(&forecast.changed)))?;
     }
     let mut impacts: Vec<&Impact<'_>> = forecast.impacts.iter().collect();
-    impacts.sort_by_key(|impact| impact.eviction);
+    sort_by_key(&mut impacts, |impact| impact.eviction);
     for (title, detail) in SECTIONS {
         let lines: Vec<String> = impacts
             .iter()

@@ -1,6 +1,5 @@
 //! `lost-pool`.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -15,6 +14,7 @@ use super::{
     impossible_selector, misspelled_selector, selector_mismatch, selects_no_pod, unschedulable,
     volume_conflict,
 };
+use crate::base::SortedMap;
 use crate::base::{Finding, Level, Rule, Span, words};
 use crate::kube::{Basis, Fit, Taint, Workload};
 use crate::project::{Change, ClusterChange, PoolPair, Project};
@@ -38,14 +38,14 @@ const MAX_LISTED: usize = 30;
 const NO_SURE_POOL: &str = "no pool that surely fits";
 
 /// One change to a pool.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct LossCause {
     place: LossPlace,
     label: String,
     help: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum LossPlace {
     Now(Span),
     /// In the earlier state, since the text is gone.
@@ -77,7 +77,7 @@ fn check(change: &Change<'_>, findings: &mut Vec<Finding>) {
     for cluster in change.clusters() {
         let mut new = Vec::new();
         let mut seen = HashSet::default();
-        let mut by_cause: BTreeMap<LossCause, Victims<'_>> = BTreeMap::new();
+        let mut by_cause: SortedMap<LossCause, Victims<'_>> = SortedMap::default();
         for &positions in &cluster.pods {
             let pod = &cluster.after.pods[positions.1];
             let workload = pod.workload;

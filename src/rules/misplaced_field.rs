@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
+use tiny_sort::stable::sort_by_key;
 
 use super::definition::Definition;
 use crate::base::{Finding, Rule, Span, Str, words};
@@ -53,7 +54,7 @@ fn check(project: &Project) -> Vec<Finding> {
             let field = meant_field(&path[path.len() - 1]).unwrap_or_default();
             let mut homes = Vec::new();
             find_homes(schema, field, "", &mut homes);
-            homes.sort_by_key(|(home, _)| home.matches('.').count());
+            sort_by_key(&mut homes, |(home, _)| home.matches('.').count());
             let in_schema = homes.first().map(|(_, span)| *span).unwrap_or_default();
             let help = match homes.len() {
                 0 => format!("remove it, since this kind has no `{field}` anywhere"),
@@ -99,7 +100,7 @@ fn definitions_of(groups: &HashSet<&str>, project: &Project) -> Vec<Value> {
         .into_iter()
         .filter_map(|path| workspace.read(path).ok());
     files.extend(resources.filter(|file| file.text.contains(definitions::KIND)));
-    files.sort_by_key(|file| file.id);
+    sort_by_key(&mut files, |file| file.id);
     files.dedup_by_key(|file| file.id);
     let mut documents: Vec<_> = files
         .iter()

@@ -1,6 +1,6 @@
 //! `no-open-pool`.
 
-use std::collections::BTreeSet;
+use crate::base::sorted_unique;
 
 use super::definition::{Definition, Need};
 use crate::base::{Finding, Level, Rule};
@@ -48,11 +48,8 @@ fn check(project: &Project) -> Vec<Finding> {
         .collect();
     if declared.is_empty() && !project.gaps.iter().any(|gap| gap.reason.is_about_pools()) {
         // A pool that names no cluster may belong to each.
-        let ids: BTreeSet<&ClusterId> = project
-            .found_pools
-            .iter()
-            .filter_map(|pool| pool.cluster.as_ref())
-            .collect();
+        let pools = project.found_pools.iter();
+        let ids = sorted_unique(pools.filter_map(|pool| pool.cluster.as_ref()));
         let pools_of = |id: &ClusterId| {
             project
                 .found_pools

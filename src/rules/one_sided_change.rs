@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use imara_diff::Hunk;
+use tiny_sort::stable::sort;
 
 use super::definition::{Definition, Need};
 use super::explain::dedications::{Dedication, dedications};
@@ -67,7 +68,7 @@ impl EditedLines {
                 let keys = mentions::all(&text.text, &wanted);
                 lines.extend(keys.map(|key| text.line_of(key.start) as u32 - 1));
             }
-            lines.sort_unstable();
+            sort(&mut lines);
             lines.dedup();
             lines
         };

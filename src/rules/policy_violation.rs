@@ -16,6 +16,7 @@ use crate::config::{Demand, PoolSet};
 use crate::kube::{Fit, Pool, Requirement, Taint, keys};
 use crate::project::{ClusterState, Project};
 use crate::scheduler::{Class, Labels, Obstacle};
+use tiny_sort::stable::sort_by_key;
 
 const RULE: Rule = Rule::new("policy-violation", Level::Error);
 
@@ -137,7 +138,7 @@ fn violation<'a>(
                     .collect::<Vec<_>>()
             })
             .collect();
-        taints.sort_by_key(|taint| taint.identity());
+        sort_by_key(&mut taints, |taint| taint.identity());
         taints.dedup_by_key(|taint| taint.identity());
         // Another value in its selector would take it off the pools that it has.
         let mut steps: Vec<String> = verdict

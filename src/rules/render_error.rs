@@ -1,14 +1,15 @@
 //! `render-error`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::definition::{Definition, Need};
 use super::unchecked;
+use crate::base::SortedMap;
 use crate::base::{Finding, Level, Rule, words};
 use crate::project::{Project, at_editable_place};
 use crate::render::Failure;
+use tiny_sort::stable::sort_by_key;
 
 const RULE: Rule = Rule::RENDER_ERROR;
 
@@ -18,7 +19,7 @@ pub const DEFINITION: Definition =
         .on_project(check);
 
 /// What gives one finding, however many renders it fails.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum SharedFailure<'p> {
     MissingProgram(&'p str),
     BrokenChart(&'p Path, &'p str),
@@ -66,7 +67,7 @@ fn check(project: &Project) -> Vec<Finding> {
                 .help("pass --fetch, or run `helm dependency build` first"),
         );
     }
-    let mut by_cause: BTreeMap<SharedFailure<'_>, Vec<Finding>> = BTreeMap::new();
+    let mut by_cause: SortedMap<SharedFailure<'_>, Vec<Finding>> = SortedMap::default();
     for (source, failure) in project.failed_renders() {
         let noun = source.renderer().map_or("", |renderer| renderer.noun());
         let what = format!("the {noun} {}", source.title(&project.workspace));
@@ -99,7 +100,7 @@ fn check(project: &Project) -> Vec<Finding> {
         by_cause.entry(cause).or_default().push(finding);
     }
     for mut same in by_cause.into_values() {
-        same.sort_by_key(|finding| Reverse(finding.level()));
+        sort_by_key(&mut same, |finding| Reverse(finding.level()));
         let first = same.swap_remove(0);
         findings.push(match same.len() {
             0 => first,

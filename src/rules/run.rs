@@ -1,10 +1,11 @@
 //! Runs the rules that are on.
 
-use rayon::prelude::*;
+use tiny_sort::stable::sort_by_key;
 
 use super::context::{ClusterContext, PodContext, PodScope};
 use super::definition::{Definition, Need};
 use super::explain::assumed;
+use crate::base::parallel::{self, Batch};
 use crate::base::{Finding, Rule};
 use crate::kube::{Completeness, Fit};
 use crate::project::{Change, ClusterState, Project};
@@ -37,7 +38,9 @@ impl Rules {
             .filter(|definition| is_on(definition.rule))
             .collect();
         // Sorting by the number of superseding rules runs each after those.
-        selected.sort_by_cached_key(|definition| with_superseding(definition.rule, all).len());
+        sort_by_key(&mut selected, |definition| {
+            with_superseding(definition.rule, all).len()
+        });
         Self {
             superseding: selected
                 .iter()
@@ -121,14 +124,13 @@ impl Rules {
                 .any(|pool| pool.has_unknown_taints),
             pod_findings: Vec::new(),
         };
-        let parts: Vec<ClusterFindings> = positions
-            .par_iter()
-            .with_min_len(PODS_PER_TASK)
-            .fold(ClusterFindings::default, |mut found, &position| {
+        let parts = parallel::map(positions.chunks(PODS_PER_TASK), Batch::One, |positions| {
+            let mut found = ClusterFindings::default();
+            for &position in positions {
                 self.check_pod(&context, position, &mut found);
-                found
-            })
-            .collect();
+            }
+            found
+        });
         let mut found = ClusterFindings::default();
         for part in parts {
             context.pod_findings.extend(part.on_pods);

@@ -1,5 +1,6 @@
 //! `selects-no-pod`.
 
+use crate::base::CollectMap;
 use serde_json::{Map, Value, json};
 
 use super::context::{PodContext, PodScope};
@@ -87,11 +88,11 @@ fn naming_labels(workload: &Workload) -> Map<String, Value> {
     let known =
         labels.filter_map(|(key, value)| Some((key.to_string(), Value::from(value.as_deref()?))));
     if !known.clone().any(|(key, _)| is_name_key(&key)) {
-        return known.take(1).collect();
+        return known.take(1).collect_map();
     }
     known
         .filter(|(key, _)| is_name_key(key) || PART_KEYS.contains(&last_part(key)))
-        .collect()
+        .collect_map()
 }
 
 fn add_to_term(

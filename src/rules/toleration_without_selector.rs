@@ -13,6 +13,7 @@ use crate::kube::{
     keys,
 };
 use crate::scheduler::{Cluster, Pod};
+use tiny_sort::stable::sort_by_key;
 
 const RULE: Rule = Rule::new("toleration-without-selector", Level::Warning);
 
@@ -164,7 +165,7 @@ fn selector_for<'p>(
                 || !keys::is_platform_label(key)
         })
         .collect();
-    labels.sort_by_key(|(key, value)| {
+    sort_by_key(&mut labels, |(key, value)| {
         (
             *key != taint.key,
             taint.value.as_deref() != Some(value),

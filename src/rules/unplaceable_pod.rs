@@ -1,8 +1,7 @@
 //! `unplaceable-pod`.
 
-use rayon::prelude::*;
-
 use super::definition::Definition;
+use crate::base::parallel::{self, Batch};
 use crate::base::{Finding, Level, Rule};
 use crate::deploy::{ChartUse, Source};
 use crate::project::Project;
@@ -27,9 +26,11 @@ fn check(project: &Project) -> Vec<Finding> {
     let of_chart = |(source, chart): (&Source, &ChartUse)| {
         let is_named = source.is_named || is_named(chart);
         let templates = PodTemplate::all_of(&chart.job, &project.workspace).into_iter();
-        templates.filter_map(move |template| finding(&template, is_named))
+        let findings = templates.filter_map(|template| finding(&template, is_named));
+        findings.collect::<Vec<_>>()
     };
-    charts.into_par_iter().flat_map_iter(of_chart).collect()
+    let by_chart = parallel::map(charts, Batch::AtLeast(1), of_chart);
+    by_chart.into_iter().flatten().collect()
 }
 
 fn finding(template: &PodTemplate, is_named: bool) -> Option<Finding> {

@@ -1,12 +1,14 @@
 //! `unread-value`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
+use tiny_sort::stable::sort_by_key;
 
 use super::definition::{Definition, Need};
+use crate::base::SortedMap;
+use crate::base::parallel::{self, Batch};
 use crate::base::rule::Confidence;
 use crate::base::{Finding, Level, Rule, Span, words};
 use crate::deploy::values_pods::ReleaseValues;
@@ -31,11 +33,7 @@ fn check(project: &Project) -> Vec<Finding> {
         .renders()
         .filter_map(|render| probe_of(render, project))
         .collect();
-    let reaches: Vec<_> = probes
-        .par_iter()
-        .with_max_len(1)
-        .map(ValueProbe::reach)
-        .collect();
+    let reaches = parallel::map(&probes, Batch::One, ValueProbe::reach);
     // A value that one render reads is not unread.
     let mut read: HashSet<_> = reaches
         .iter()
@@ -62,7 +60,7 @@ fn check(project: &Project) -> Vec<Finding> {
         read.contains(&value.key_span)
             || shared.contains(&project.workspace.get(value.key_span.file).path)
     };
-    let mut unread = BTreeMap::new();
+    let mut unread = SortedMap::default();
     for (probe, reach) in probes.iter().zip(&reaches) {
         for value in reach.unread.iter().filter(|value| !may_be_read(value)) {
             unread.insert(value.key_span, (probe, value));
@@ -203,7 +201,7 @@ fn move_to(written: &str, mut read_paths: Vec<String>) -> String {
         .next()
         .filter(|top| read_paths.iter().any(|path| path.starts_with(top)) && top.ends_with('.'));
     read_paths.retain(|path| top.is_none_or(|top| path.starts_with(top)));
-    read_paths.sort_by_key(|path| strsim::osa_distance(path, written));
+    sort_by_key(&mut read_paths, |path| strsim::osa_distance(path, written));
     // `nodeAffinity` is one key of an `affinity`.
     let key = written.rsplit('.').next().unwrap_or(written);
     for path in read_paths

@@ -12,6 +12,7 @@ use crate::base::{Finding, Level, Rule, Span, words};
 use crate::kube::{Completeness, Fit, NODE_NAME, Pool, Requirement, keys};
 use crate::project::Project;
 use crate::scheduler::{Cluster, Obstacle, Pod};
+use tiny_sort::stable::sort_by_key;
 
 pub const RULE: Rule = Rule::new("unschedulable", Level::Error);
 
@@ -56,7 +57,7 @@ fn check(context: &mut PodContext<'_, '_>) {
         .verdicts(pod)
         .map(|(class, verdict)| Refusal { class, verdict })
         .collect();
-    refusals.sort_by_key(|refusal| !refusal.is_selected());
+    sort_by_key(&mut refusals, |refusal| !refusal.is_selected());
     refusals.truncate(MAX_EXAMINED);
     if pod.workload.is_daemon
         && !refusals

@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::admission::Pod;
 use super::daemon_shares::DaemonShares;
+use crate::base::SortedMap;
 use crate::base::words;
 use crate::kube::{
     Effect, NODE_NAME, Operator, OtherLabels, Pool, Provisioner, Taint, agents, keys,
@@ -228,7 +229,7 @@ pub(super) fn split_by_room<'a>(
         amounts.iter().map(largest).collect()
     };
     let split = |class: Class<'a>| {
-        let mut parts: BTreeMap<_, Vec<&Pool>> = BTreeMap::new();
+        let mut parts: SortedMap<_, Vec<&Pool>> = SortedMap::default();
         for pool in class.members {
             parts.entry(largest_requests(pool)).or_default().push(pool);
         }

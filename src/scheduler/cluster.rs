@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
+use tiny_sort::stable::sort;
 
 use super::admission::Pod;
 use super::class_index::{ClassIndex, picked};
@@ -79,7 +80,7 @@ impl<'a> Cluster<'a> {
             .filter(|(_, value)| value.is_none())
             .map(|(key, _)| *key)
             .collect();
-        taint_keys.sort_unstable();
+        sort(&mut taint_keys);
         Self {
             class_index: ClassIndex::new(&classes, &pods.selected_keys, &labels),
             zones: known_zones(&inventory.pools),

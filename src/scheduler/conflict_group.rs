@@ -10,6 +10,7 @@ use super::conflicts::Conflict;
 use super::peers::meets_own_term;
 use super::port_index::stays;
 use crate::kube::{Fit, PodAffinityTerm, keys};
+use tiny_sort::stable::sort_by_key;
 
 /// A pod and its rivals, which need more domains than there are.
 pub struct ConflictGroup<'s, 'a> {
@@ -191,7 +192,7 @@ impl<'a> Cluster<'a> {
                 competing.push((spare, conflicting));
             }
         }
-        competing.sort_by_key(|(spare, _)| *spare);
+        sort_by_key(&mut competing, |(spare, _)| *spare);
         competing.into_iter().map(|(_, conflicting)| conflicting)
     }
 }

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::admission::Pod;
 use super::labels::Labels;
 use super::verdict::{self, Obstacle, Verdict};
+use crate::base::SortedMap;
 use crate::base::Str;
 use crate::kube::{Basis, Completeness, Fit, Pool};
 
@@ -42,7 +43,7 @@ impl<'a> DaemonShares<'a> {
                 continue;
             };
             // Two DaemonSets of one name are alternatives, and the smaller counts.
-            let mut least: BTreeMap<(&Str, &Str), i64> = BTreeMap::new();
+            let mut least: SortedMap<(&Str, &Str), i64> = SortedMap::default();
             for daemon in daemons
                 .iter()
                 .filter(|daemon| verdict::judge(daemon, sample, labels).fit() == Fit::Yes)

@@ -1,14 +1,15 @@
 //! Workloads that can run only on bounded pools, and that do not fit there together.
 
+use crate::base::sorted_unique;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
+use tiny_sort::stable::sort_by_key;
 
 use super::admission::Pod;
 use super::classes::{Class, fixed_size};
 use super::cluster::{Cluster, Overload};
-use crate::base::Str;
+use crate::base::SortedMap;
 use crate::kube::{Completeness, Fit};
 
 /// More sets of pools than this are not compared.
@@ -28,9 +29,10 @@ impl<'a> Cluster<'a> {
     /// The smallest set of classes comes first, and no pod is in two.
     pub fn overloads(&self) -> &[Overload] {
         self.overloads.get_or_init(|| {
-            let by_classes = self.pods_by_bounded_classes();
-            let mut sets: Vec<&Vec<usize>> = by_classes.keys().take(MAX_SETS).collect();
-            sets.sort_by_key(|set| set.len());
+            let by_classes: Vec<_> = self.pods_by_bounded_classes().into_iter().collect();
+            let sets = by_classes.iter().map(|(set, _)| set);
+            let mut sets: Vec<&Vec<usize>> = sets.take(MAX_SETS).collect();
+            sort_by_key(&mut sets, |set| set.len());
             let mut found: Vec<Overload> = Vec::new();
             for set in sets {
                 let is_within = |own: &[usize]| own.iter().all(|class| set.contains(class));
@@ -59,8 +61,8 @@ impl<'a> Cluster<'a> {
             && self.usable(pod).all(is_known)
     }
 
-    fn pods_by_bounded_classes(&self) -> BTreeMap<Vec<usize>, Vec<usize>> {
-        let mut by_classes: BTreeMap<Vec<usize>, Vec<usize>> = BTreeMap::new();
+    fn pods_by_bounded_classes(&self) -> SortedMap<Vec<usize>, Vec<usize>> {
+        let mut by_classes: SortedMap<Vec<usize>, Vec<usize>> = SortedMap::default();
         if !self.inventory.is_whole || !self.has_class_of_fixed_size {
             return by_classes;
         }
@@ -110,11 +112,8 @@ impl<'a> Cluster<'a> {
     }
 
     fn overload(&self, classes: &[usize], mut pods: Vec<usize>) -> Option<Overload> {
-        let resources: BTreeSet<&Str> = pods
-            .iter()
-            .flat_map(|&at| self.pods[at].requests.iter())
-            .map(|request| &request.resource)
-            .collect();
+        let requests = pods.iter().flat_map(|&at| self.pods[at].requests.iter());
+        let resources = sorted_unique(requests.map(|request| &request.resource));
         let (resource, requested, left) = resources.into_iter().find_map(|resource| {
             let left = classes.iter().try_fold(0_i64, |sum, &at| {
                 Some(sum.saturating_add(self.room_on(&self.classes[at], resource)?))
@@ -129,7 +128,9 @@ impl<'a> Cluster<'a> {
                 .then(|| (resource.clone(), requested, left))
         })?;
         pods.retain(|&at| total_request(&self.pods[at], &resource) > 0);
-        pods.sort_by_key(|&at| Reverse(total_request(&self.pods[at], &resource)));
+        sort_by_key(&mut pods, |&at| {
+            Reverse(total_request(&self.pods[at], &resource))
+        });
         Some(Overload {
             classes: classes.to_vec(),
             pods,

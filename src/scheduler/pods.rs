@@ -2,12 +2,11 @@
 
 use std::ops::Deref;
 
-use rayon::prelude::*;
-
 use super::admission::{ClusterObjects, Pod};
 use super::class_index::keys_to_index;
 use super::pod_index::PodIndex;
 use super::port_index::PortIndex;
+use crate::base::parallel::{self, Batch};
 use crate::kube::{ClusterSettings, Workload};
 
 /// Fewer pods are not worth a thread.
@@ -29,11 +28,9 @@ impl<'a> Pods<'a> {
         settings: &ClusterSettings,
         additions: &ClusterObjects<'a>,
     ) -> Self {
-        let all: Vec<_> = workloads
-            .par_iter()
-            .with_min_len(PODS_PER_TASK)
-            .map(|workload| Pod::admit(workload, settings, additions))
-            .collect();
+        let all = parallel::map(workloads, Batch::AtLeast(PODS_PER_TASK), |workload| {
+            Pod::admit(workload, settings, additions)
+        });
         Self {
             by_label: PodIndex::new(&all),
             by_port: PortIndex::new(&all),

@@ -1,7 +1,5 @@
 //! How many replicas a hard topology spread lets the scheduler place.
 
-use std::collections::BTreeMap;
-
 use foldhash::{HashMap, HashSet};
 
 use super::admission::Pod;
@@ -9,6 +7,7 @@ use super::classes::{Class, fixed_size};
 use super::cluster::Cluster;
 use super::replicas::{Limit, Shortage};
 use super::verdict::Verdict;
+use crate::base::SortedMap;
 use crate::kube::{Fit, TopologySpreadConstraint, keys};
 
 impl<'a> Cluster<'a> {
@@ -65,11 +64,11 @@ impl<'a> Cluster<'a> {
         pod: &Pod<'a>,
         spread: &TopologySpreadConstraint,
         replicas: u32,
-    ) -> Option<BTreeMap<&'a str, DomainCapacity>> {
+    ) -> Option<SortedMap<&'a str, DomainCapacity>> {
         if spread.topology_key == keys::HOSTNAME {
             return None;
         }
-        let mut capacities: BTreeMap<&str, DomainCapacity> = BTreeMap::new();
+        let mut capacities: SortedMap<&str, DomainCapacity> = SortedMap::default();
         for class in self.usable(pod) {
             let name = self.labels.value(class.sample(), &spread.topology_key)?;
             let domain = capacities.entry(name).or_default();

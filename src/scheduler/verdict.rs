@@ -1,10 +1,9 @@
 //! The one function that decides whether a pod can run on a pool.
 
-use std::collections::BTreeMap;
-
 use super::admission::Pod;
 use super::labels::{Labels, is_chosen_per_node};
 use super::volumes::Mount;
+use crate::base::SortedMap;
 use crate::base::Span;
 use crate::kube::{
     Effect, Fit, HostPort, Known, NodeSelectorTerm, OtherLabels, PodAffinityTerm, Pool,
@@ -277,7 +276,7 @@ fn judge_term<'a>(
     }
     let beside = [pod.placement.node_selector.as_slice(), &term.requirements];
     // All requirements on a label that Karpenter chooses are judged together, so once is enough.
-    let mut chosen = BTreeMap::new();
+    let mut chosen = SortedMap::default();
     for wanted in &term.requirements {
         let meets = || labels.meets(pool, wanted, &beside);
         let fit = if is_chosen_per_node(pool, &wanted.key) {

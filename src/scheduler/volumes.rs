@@ -1,6 +1,7 @@
 //! Joins a pod to its claims, volumes and classes. What is not among the inputs blocks nothing.
 
 use foldhash::{HashMap, HashSet};
+use tiny_sort::stable::sort_by_key;
 
 use super::binding::{Mismatch, mismatch};
 use crate::base::Span;
@@ -100,7 +101,7 @@ impl<'a, T> ByName<'a, T> {
             }
         }
         for namesakes in all.values_mut() {
-            namesakes.sort_by_key(|(span, _)| *span);
+            sort_by_key(namesakes, |(span, _)| *span);
         }
         Self(all)
     }

@@ -1,11 +1,10 @@
 //! The groups in Cluster Autoscaler's status. Follows cluster-autoscaler/clusterstate/api/types.go in kubernetes/autoscaler.
 
-use std::collections::BTreeMap;
-
 use regex::bytes::Regex;
 use serde_json::Value as Json;
 
 use super::kubectl::{items, text};
+use crate::base::SortedMap;
 use crate::base::Str;
 use crate::kube::keys;
 
@@ -35,7 +34,7 @@ fn groups(status: &str) -> Vec<(String, Option<u32>)> {
 /// The most nodes of each pool. GKE has one group for each zone of a pool.
 ///
 /// `nodes` has the name of each node with that of its pool.
-pub fn pool_sizes(status: &str, nodes: &[(Str, Str)]) -> BTreeMap<Str, Option<u32>> {
+pub fn pool_sizes(status: &str, nodes: &[(Str, Str)]) -> SortedMap<Str, Option<u32>> {
     let patterns: Vec<Regex> = keys::autoscaler_group_patterns()
         .iter()
         .filter_map(|pattern| Regex::new(&format!("(?-u){pattern}")).ok())
@@ -43,7 +42,7 @@ pub fn pool_sizes(status: &str, nodes: &[(Str, Str)]) -> BTreeMap<Str, Option<u3
     let cluster_prefix = nodes
         .iter()
         .find_map(|(node, pool)| Some(&node[..=node.rfind(&format!("-{pool}-"))?]));
-    let mut sizes = BTreeMap::new();
+    let mut sizes = SortedMap::default();
     for (address, size) in groups(status) {
         let name = address.rsplit('/').next().unwrap_or_default();
         let captured = patterns

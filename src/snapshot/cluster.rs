@@ -1,10 +1,11 @@
 //! The pools and the residents of a running cluster.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::mem;
 use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
+use tiny_sort::stable::{sort, sort_by};
 
 use super::autoscaler;
 use super::grouping::{definition_of, group_name, group_nodes};
@@ -13,6 +14,7 @@ use super::residents::Residents;
 use super::resources::{
     AUTOSCALER_STATUS, COMPUTE_CLASSES, CONFIG_MAPS, CONTROLLERS, DEFINITIONS, NODES, PODS,
 };
+use crate::base::SortedMap;
 use crate::base::{Origin, Span, Str};
 use crate::facts::{Facts, Kinds, TargetNamespace, Usage, read_file};
 use crate::files::Workspace;
@@ -28,7 +30,7 @@ pub struct Snapshot {
     pub inventory: Inventory,
     pub residents: Vec<NativeResident>,
     /// The groups that have no node now, and whose labels and taints nothing else shows, with their sizes.
-    pub empty_groups: BTreeMap<Str, Option<u32>>,
+    pub empty_groups: SortedMap<Str, Option<u32>>,
     /// The other reasons why the cluster may have more pools.
     pub doubts: Vec<&'static str>,
     /// The names of the resources that may not be read.
@@ -54,7 +56,7 @@ impl Snapshot {
         )?;
 
         let is_unread = |pool: &mut Pool| !pool.is_node && pool.has_unknown_taints;
-        let mut sizes: BTreeMap<Str, Option<u32>> = BTreeMap::new();
+        let mut sizes: SortedMap<Str, Option<u32>> = SortedMap::default();
         let definitions: Vec<Pool> = pools.iter().filter(|pool| !pool.is_node).cloned().collect();
         let nodes: Vec<&Pool> = pools.iter().filter(|pool| pool.is_node).collect();
         let pool_of = |node: &Pool| {
@@ -163,12 +165,12 @@ impl Snapshot {
                 pools.push(old);
             }
         }
-        pools.sort_by(|one, other| one.name.cmp(&other.name));
+        sort_by(pools, |one, other| one.name.cmp(&other.name));
         let settings = &mut self.inventory.settings;
         let found = mem::replace(settings, earlier.settings);
         settings.merge(found);
         for keys in [&mut settings.startup_taints, &mut settings.addon_labels] {
-            keys.sort();
+            sort(keys);
             keys.dedup();
         }
         if self.lacks_pods {

@@ -1,6 +1,6 @@
 //! How a declared inventory differs from the cluster, pool by pool.
 
-use std::collections::BTreeSet;
+use crate::base::sorted_unique;
 
 use serde::Serialize;
 
@@ -166,12 +166,7 @@ fn differences(own: &Pool, pool: &Pool, settings: &ClusterSettings) -> Vec<Strin
             || keys::is_label_of_one_node(key)
             || words::matches_any(&settings.addon_labels, key)
     };
-    for key in own
-        .labels
-        .keys()
-        .chain(pool.labels.keys())
-        .collect::<BTreeSet<_>>()
-    {
+    for key in sorted_unique(own.labels.keys().chain(pool.labels.keys())) {
         all.extend(match (own.label(key), pool.label(key)) {
             (Some(declared), Some(real)) if declared != real => Some(format!(
                 "has the label {key}={real} in the cluster, and {key}={declared} in the inventory"
@@ -190,8 +185,7 @@ fn differences(own: &Pool, pool: &Pool, settings: &ClusterSettings) -> Vec<Strin
         .iter()
         .flat_map(|allowed| pool.requirements.iter().map(move |real| (allowed, real)))
     {
-        let values =
-            |requirement: &Requirement| requirement.values.iter().cloned().collect::<BTreeSet<_>>();
+        let values = |requirement: &Requirement| sorted_unique(requirement.values.clone());
         if (&allowed.key, allowed.operator) == (&real.key, real.operator)
             && !allowed.has_unknown_values
             && values(allowed) != values(real)

@@ -1,10 +1,12 @@
 //! Makes one pool of each group of nodes, with only what will hold for their replacements too.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
+use tiny_sort::stable::{sort_by, sort_by_key};
 
+use crate::base::SortedMap;
 use crate::base::Str;
 use crate::facts::pools::derived::{MIB_IN_THOUSANDTHS, derive_choice};
 use crate::kube::{Inventory, OtherLabels, Pool, Provisioner, keys};
@@ -90,7 +92,7 @@ fn forget_own_marks(node: &mut Pool) {
 }
 
 /// Nodes with other taints than the rest of their group are a pool of their own.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct GroupKey<'n> {
     name: Option<&'n str>,
     taints: BTreeSet<String>,
@@ -106,7 +108,7 @@ pub fn group_nodes(inventory: &Inventory) -> Inventory {
         .cloned()
         .partition(|pool| pool.is_node);
     nodes.iter_mut().for_each(forget_own_marks);
-    let mut groups: BTreeMap<GroupKey<'_>, Vec<&Pool>> = BTreeMap::new();
+    let mut groups: SortedMap<GroupKey<'_>, Vec<&Pool>> = SortedMap::default();
     let mut unlisted: BTreeSet<&str> = BTreeSet::new();
     for node in &nodes {
         let definition = definition_of(node, &definitions);
@@ -142,7 +144,7 @@ pub fn group_nodes(inventory: &Inventory) -> Inventory {
     }
     let mut groups: Vec<_> = groups.into_iter().collect();
     // The larger part of a group keeps its name.
-    groups.sort_by_key(|(key, members)| {
+    sort_by_key(&mut groups, |(key, members)| {
         (
             key.name.is_none(),
             key.name,
@@ -190,7 +192,7 @@ pub fn group_nodes(inventory: &Inventory) -> Inventory {
             ..pool
         });
     }
-    pools.sort_by(|one, other| one.name.cmp(&other.name));
+    sort_by(&mut pools, |one, other| one.name.cmp(&other.name));
     let mut settings = inventory.settings.clone();
     settings
         .addon_labels
@@ -225,7 +227,7 @@ fn pool_of(members: &[&Pool], has_name: bool, devices: &BTreeSet<&str>) -> Pool 
         count: u32::try_from(members.len()).ok().filter(|_| !is_managed),
         ..Pool::new("", first.span)
     };
-    pool.taints.sort_by_key(ToString::to_string);
+    sort_by_key(&mut pool.taints, ToString::to_string);
     for (key, value) in lasting_labels(first)
         .filter(|(key, value)| members.iter().all(|node| node.label(key) == Some(value)))
     {

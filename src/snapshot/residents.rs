@@ -1,5 +1,6 @@
 //! The top-level workloads of a cluster, with the placement that their pods really have.
 
+use crate::base::CollectMap;
 use std::collections::BTreeMap;
 use std::iter;
 
@@ -8,6 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::kubectl::{items, text};
 use super::resources::CONTROLLERS;
+use crate::base::SortedMap;
 use crate::base::{Span, Str};
 use crate::facts::pod::field_names::REQUIRED;
 use crate::facts::pod::requests::pod_requests;
@@ -37,7 +39,7 @@ struct Controller {
 pub struct Residents {
     controllers: HashMap<ObjectKey, Controller>,
     /// The newest pod of each workload, with the time of its creation.
-    pods: BTreeMap<ObjectKey, (Str, Option<ObjectKey>, NativeResident)>,
+    pods: SortedMap<ObjectKey, (Str, Option<ObjectKey>, NativeResident)>,
 }
 
 fn key_of(object: &Json) -> ObjectKey {
@@ -185,7 +187,7 @@ impl Residents {
                     .or_insert_with(|| (Str::default(), None, controller.template.clone()));
             }
         }
-        let mut by_top: BTreeMap<ObjectKey, Vec<NativeResident>> = BTreeMap::new();
+        let mut by_top: SortedMap<ObjectKey, Vec<NativeResident>> = SortedMap::default();
         for (key, (_, mut operator, mut resident)) in self.pods {
             if let Some(Controller {
                 owner, template, ..
@@ -293,7 +295,7 @@ fn resident_of(object: &Json, spec: &Json) -> NativeResident {
                     .to_owned(),
                 )
             })
-            .collect(),
+            .collect_map(),
         affinity: required_affinity(spec),
         tolerations: items(&spec["tolerations"])
             .iter()
@@ -354,7 +356,7 @@ fn requests_of(spec: &Json) -> BTreeMap<String, String> {
     tree.iter()
         .flat_map(pod_requests)
         .map(|request| (request.resource.to_string(), quantity::show(request.amount)))
-        .collect()
+        .collect_map()
 }
 
 fn additions(pod: &NativeResident, template: &NativeResident) -> serde_json::Map<String, Json> {
@@ -363,14 +365,11 @@ fn additions(pod: &NativeResident, template: &NativeResident) -> serde_json::Map
         .iter()
         .filter(|own| !template.tolerations.contains(own))
         .collect();
-    let selector: BTreeMap<_, _> = pod
-        .node_selector
-        .iter()
-        .filter(|(key, _)| !template.node_selector.contains_key(*key))
-        .collect();
+    let mut selector = pod.node_selector.clone();
+    selector.retain(|key, _| !template.node_selector.contains_key(key));
     let fields = [
         (!tolerations.is_empty()).then(|| ("tolerations".to_owned(), json!(tolerations))),
         (!selector.is_empty()).then(|| ("nodeSelector".to_owned(), json!(selector))),
     ];
-    fields.into_iter().flatten().collect()
+    fields.into_iter().flatten().collect_map()
 }

@@ -5,6 +5,7 @@ use crate::base::{Span, Str};
 use crate::kube::machine::{Accelerator, Machine};
 use crate::kube::{Operator, Pool, Requirement, keys};
 use crate::syntax::Value;
+use tiny_sort::stable::sort;
 
 pub const MIB_IN_THOUSANDTHS: i64 = 1000 << 20;
 
@@ -20,7 +21,7 @@ pub fn known_texts(node: &Value) -> Option<Vec<Str>> {
 
 /// Each node has one of these values. What the pool itself says of the key stands.
 pub fn derive_choice(pool: &mut Pool, key: &str, mut values: Vec<Str>, span: Span) {
-    values.sort();
+    sort(&mut values);
     values.dedup();
     if pool.mentions_label(key) {
         return;

@@ -4,6 +4,7 @@ use std::iter;
 use std::ops::Range;
 
 use crate::base::{FileId, Span};
+use tiny_sort::stable::sort_by_key;
 
 /// Sorted ranges that do not overlap.
 pub struct SpanSet(Vec<Range<usize>>);
@@ -15,7 +16,7 @@ impl SpanSet {
             .filter(|span| span.file == file && !span.is_empty())
             .map(|span| span.range())
             .collect();
-        ranges.sort_unstable_by_key(|range| range.start);
+        sort_by_key(&mut ranges, |range| range.start);
         ranges.dedup_by(|next, kept| {
             let overlaps = next.start <= kept.end;
             if overlaps {

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
+use tiny_sort::stable::sort_by;
 
 /// The folders of the cache that hold downloads.
 const SHELVES: [&str; 2] = [CHARTS, SOURCES];
@@ -157,7 +158,7 @@ impl Downloads {
         let mut stale: Vec<_> = cached
             .filter_map(|(_, (title, outcome))| Some((title.clone(), outcome.get()?.err()?)))
             .collect();
-        stale.sort_by(|one, other| one.0.cmp(&other.0));
+        sort_by(&mut stale, |one, other| one.0.cmp(&other.0));
         stale
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
+use tiny_sort::stable::sort;
 
 /// The share of the bound that one entry may take, and that may be written between two clean-ups.
 const SLICES: u64 = 16;
@@ -76,7 +77,7 @@ impl Entries {
                 entries.push((metadata.modified()?, metadata.len(), entry.path()));
             }
         }
-        entries.sort();
+        sort(&mut entries);
         let mut total = self.slice();
         for (_, size, path) in entries.iter().rev() {
             total += size.max(&BLOCK_BYTES);

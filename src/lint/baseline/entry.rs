@@ -14,7 +14,7 @@ pub struct BaselineEntry {
     pub count: usize,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Accepted {
     #[serde(flatten)]
     pub place: BaselinePlace,

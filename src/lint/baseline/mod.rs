@@ -3,7 +3,6 @@
 mod entry;
 mod scope;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldhash::HashMap;
@@ -12,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use self::entry::{Accepted, BaselineEntry, BaselinePlace};
 use self::scope::RunScope;
 use super::outcome::Outcome;
+use crate::base::SortedMap;
 use crate::base::{Finding, secrets};
 use crate::files::{ReadError, Workspace};
 use crate::project::Project;
@@ -49,7 +49,7 @@ impl Baseline {
         project: &Project,
     ) -> Result<(Self, usize), BaselineError> {
         let workspace = &project.workspace;
-        let mut counts: BTreeMap<Accepted, usize> = BTreeMap::new();
+        let mut counts: SortedMap<Accepted, usize> = SortedMap::default();
         for accepted in findings
             .iter()
             .flat_map(|finding| Accepted::all_of(finding, path, workspace))

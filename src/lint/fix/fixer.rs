@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use tiny_sort::stable::sort_by_key;
 
 use super::edits::{EditedFile, Replacement};
 use super::effects::{Blame, FindingKey, FixCandidate, Offsets, Seen};
 use super::tree_check;
 use super::withheld::Withheld;
 use crate::base::FileId;
+use crate::base::SortedMap;
 use crate::config::{RuleChoice, Selection};
 use crate::deploy::RunOptions;
 use crate::files::{Buffers, Workspace};
@@ -24,7 +26,7 @@ const MAX_PASSES: usize = 20;
 /// How often one pass may lint again to find the fixes that do harm.
 const MAX_TRIALS: usize = 40;
 
-type FixedFiles = BTreeMap<PathBuf, EditedFile>;
+type FixedFiles = SortedMap<PathBuf, EditedFile>;
 
 pub struct Fixer<'a> {
     pub allows_unsafe: bool,
@@ -41,7 +43,7 @@ pub struct Fixed {
     pub files: FixedFiles,
     pub count: usize,
     /// By the position of the finding in the outcome.
-    pub withheld: BTreeMap<usize, Withheld>,
+    pub withheld: SortedMap<usize, Withheld>,
 }
 
 /// Every finding that a fix might cause, whatever the user has selected, suppressed or left out of the paths.
@@ -58,14 +60,14 @@ impl Fixer<'_> {
         let mut fixed = Fixed {
             project,
             outcome,
-            files: FixedFiles::new(),
+            files: FixedFiles::default(),
             count: 0,
-            withheld: BTreeMap::new(),
+            withheld: SortedMap::default(),
         };
         let mut earlier_states = Vec::new();
         for _ in 0..MAX_PASSES {
             earlier_states.push(contents(&fixed.files));
-            let mut withheld = BTreeMap::new();
+            let mut withheld = SortedMap::default();
             let mut opened = fixed.files.clone();
             let candidates = self.candidates(&fixed, &mut opened, &mut withheld);
             // Safe fixes go first and alone, so that any other change to a render is theirs.
@@ -92,7 +94,7 @@ impl Fixer<'_> {
         &self,
         fixed: &Fixed,
         opened: &mut FixedFiles,
-        withheld: &mut BTreeMap<usize, Withheld>,
+        withheld: &mut SortedMap<usize, Withheld>,
     ) -> Vec<FixCandidate> {
         let workspace = &fixed.project.workspace;
         let mut taken = Taken::default();
@@ -140,7 +142,7 @@ impl Fixer<'_> {
         fixed: &Fixed,
         opened: &FixedFiles,
         candidates: &[FixCandidate],
-        withheld: &mut BTreeMap<usize, Withheld>,
+        withheld: &mut SortedMap<usize, Withheld>,
     ) -> Option<Fixed> {
         if candidates.is_empty() {
             return None;
@@ -246,7 +248,7 @@ impl Fixer<'_> {
             outcome,
             files,
             count: fixed.count + candidates.len(),
-            withheld: BTreeMap::new(),
+            withheld: SortedMap::default(),
         })
     }
 
@@ -319,8 +321,8 @@ fn open(
 /// The sorted replacements of each file, each with the position of its finding.
 fn by_file<'c>(
     candidates: &[&'c FixCandidate],
-) -> BTreeMap<&'c Path, Vec<(usize, &'c Replacement)>> {
-    let mut all: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
+) -> SortedMap<&'c Path, Vec<(usize, &'c Replacement)>> {
+    let mut all: SortedMap<&Path, Vec<_>> = SortedMap::default();
     for candidate in candidates {
         for replacement in &candidate.replacements {
             all.entry(&replacement.file.path)
@@ -329,7 +331,9 @@ fn by_file<'c>(
         }
     }
     for edits in all.values_mut() {
-        edits.sort_by_key(|(_, replacement)| (replacement.range.start, replacement.range.end));
+        sort_by_key(edits, |(_, replacement)| {
+            (replacement.range.start, replacement.range.end)
+        });
     }
     all
 }

@@ -1,6 +1,7 @@
 //! Who gains and loses which pool.
 
 use serde::Serialize;
+use tiny_sort::stable::sort_by_key;
 
 use crate::kube::{Fit, Pool};
 use crate::project::Change;
@@ -49,7 +50,7 @@ pub fn of(change: &Change<'_>) -> Vec<Move> {
             }
         }
     }
-    moves.sort_by_key(|moved| (!moved.stranded, moved.lost.is_empty()));
+    sort_by_key(&mut moves, |moved| (!moved.stranded, moved.lost.is_empty()));
     moves
 }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
+use tiny_sort::stable::sort;
 
 use crate::base::{SourceFile, Span};
 use crate::facts::prefilter::mentions_placement;
@@ -56,7 +57,7 @@ pub fn of(change: &Change<'_>, renames: &[(PathBuf, PathBuf)]) -> Vec<UnjudgedLi
         .filter(|field| !is_judged(field))
         .map(|field| field.shown.clone())
         .collect();
-    lines.sort();
+    sort(&mut lines);
     lines.dedup();
     lines
 }

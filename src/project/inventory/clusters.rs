@@ -1,9 +1,10 @@
 //! Sorts pools into clusters, since the pools of two are never merged.
 
-use std::collections::{BTreeMap, BTreeSet};
+use crate::base::sorted_unique;
 
 use foldhash::HashSet;
 
+use crate::base::SortedMap;
 use crate::base::{Finding, Gap, Str};
 use crate::facts::pools::label_checks::check_labels;
 use crate::facts::{Facts, MissingPools, Readers};
@@ -67,11 +68,11 @@ pub fn gaps<'f>(
             .iter()
             .map(|reason| (pool.span, reason.clone().of_pool(&pool.name)))
     });
-    let all: BTreeSet<_> = of_clusters
+    let all = of_clusters
         .chain(of_pools)
-        .map(|(span, reason)| (workspace.get(span.file).name.clone(), reason))
-        .collect();
-    all.into_iter()
+        .map(|(span, reason)| (workspace.get(span.file).name.clone(), reason));
+    sorted_unique(all)
+        .into_iter()
         .map(|(file, reason)| reason.in_file(file))
         .collect()
 }
@@ -122,7 +123,7 @@ pub fn split_by_cluster(
 
 /// The clusters that are surely not the same as some other, each with its first pool.
 fn separate_clusters(pools: &[Pool]) -> Vec<(&ClusterId, &Pool)> {
-    let mut samples = BTreeMap::new();
+    let mut samples = SortedMap::default();
     for pool in pools {
         if let Some(id) = &pool.cluster {
             samples.entry(id).or_insert(pool);
@@ -134,7 +135,8 @@ fn separate_clusters(pools: &[Pool]) -> Vec<(&ClusterId, &Pool)> {
         .map(|id| (id.family, &id.scope))
         .collect();
     samples.retain(|id, _| !id.name.is_empty() || !named.contains(&(id.family, &id.scope)));
-    let is_separate = |id: &ClusterId| samples.keys().any(|other| are_apart(id, other));
+    let samples: Vec<_> = samples.into_iter().collect();
+    let is_separate = |id: &ClusterId| samples.iter().any(|(other, _)| are_apart(id, other));
     samples
         .iter()
         .filter(|(id, _)| is_separate(id))

@@ -23,6 +23,7 @@ use crate::tools::terraform::modules::is_terraform;
 use crate::tools::terraform::root_clusters::pick_in_terraform;
 use crate::tools::terraform::roots::Terraform;
 use crate::tools::terraform::variables::is_variable_file;
+use tiny_sort::stable::sort;
 
 #[derive(Default)]
 pub struct Declared {
@@ -267,7 +268,7 @@ fn read_path(
     let mut files = vec![path.to_owned()];
     if is_folder {
         files = crate::files::walk(path, &Globs::default(), workspace).files;
-        files.sort();
+        sort(&mut files);
         // A folder's documents and notes are not part of the cluster.
         files.retain(|file| FileKind::of_name(file) != Some(FileKind::Markdown));
         let inner = named

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::json;
+use tiny_sort::stable::sort_by_key;
 
 use super::chart::{self, Chart};
 use super::job::HelmJob;
@@ -405,7 +406,7 @@ impl<'a> Mapper<'a> {
                         .all(|known| known != *path)
                 });
                 // The pod's own value comes before those that it shares.
-                paths.sort_by_key(|path| {
+                sort_by_key(&mut paths, |path| {
                     (
                         path.starts_with("global."),
                         std::cmp::Reverse(path.matches('.').count()),

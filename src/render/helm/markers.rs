@@ -1,5 +1,6 @@
 //! Placement that is made only to be recognised in a render, and what is left of a pod's placement without it.
 
+use crate::base::CollectMap;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Value as Json, json};
@@ -104,7 +105,7 @@ pub fn unmarked_fields(placement: &Placement) -> Map<String, Json> {
         .then(|| json!({"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": terms}}}));
     without_blanks([
         ("tolerations", tolerations.map(as_written).collect()),
-        ("nodeSelector", Json::Object(labels.collect())),
+        ("nodeSelector", Json::Object(labels.collect_map())),
         ("affinity", affinity.into()),
     ])
 }
@@ -135,5 +136,5 @@ fn without_blanks<const N: usize>(fields: [(&str, Json); N]) -> Map<String, Json
         .into_iter()
         .filter(|(_, value)| !blanks.contains(value))
         .map(|(key, value)| (key.to_owned(), value))
-        .collect()
+        .collect_map()
 }

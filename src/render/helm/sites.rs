@@ -1,5 +1,6 @@
 //! The places in a chart that print a workload, and the values that turn each on.
 
+use crate::base::CollectMap;
 use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
@@ -231,5 +232,5 @@ pub fn defaults_of(pods: &[ChartPod], values: &Value, chart: &Chart) -> BTreeMap
         .map(|switch| &switch.path)
         .chain(pods.iter().flat_map(|pod| &pod.depends_on))
         .filter_map(shown)
-        .collect()
+        .collect_map()
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::{SourceFile, Span, indentation};
+use tiny_sort::stable::sort_by_key;
 
 /// How many lines before and after are compared to choose between equal lines.
 const REACH: usize = 40;
@@ -94,7 +95,7 @@ impl RenderedLine<'_> {
                 }
             }
         }
-        candidates.sort_by_key(|(score, ..)| std::cmp::Reverse(*score));
+        sort_by_key(&mut candidates, |(score, ..)| std::cmp::Reverse(*score));
         let &(best, file, line) = candidates.first()?;
         let is_tied = candidates
             .get(1)

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::HashMap;
+use tiny_sort::stable::sort;
 
 use super::chart::Chart;
 use crate::base::template_actions::{actions, code_of, depth_change, keyword_of};
@@ -277,7 +278,7 @@ pub fn scan<'t>(text: &'t str, mut visit: impl FnMut(&Action<'t>, &Scope)) {
                 .collect();
             let known = scope.ingredients.entry(name.clone()).or_default();
             known.extend(ingredients);
-            known.sort();
+            sort(known);
             known.dedup();
             scope.aliases.extend(
                 path.clone()

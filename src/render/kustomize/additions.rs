@@ -1,5 +1,6 @@
 //! What Flux or Argo CD adds to a folder before and after Kustomize builds it.
 
+use foldhash::HashMap;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -23,7 +24,7 @@ pub struct KustomizeEdits {
 pub struct Variables {
     pub known: BTreeMap<String, String>,
     /// Where each is set.
-    pub places: BTreeMap<String, Span>,
+    pub places: HashMap<String, Span>,
     /// No other variable is set, so the default of any other applies.
     pub are_all: bool,
 }

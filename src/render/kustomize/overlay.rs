@@ -1,12 +1,13 @@
 //! Which kustomizations are built, each with all that it reaches.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::additions::KustomizeEdits;
 use super::kustomization::{self, Kustomization, Layer, Part};
 use super::remainder::Cuts;
+use crate::base::SortedMap;
 use crate::base::{SourceFile, Span};
 use crate::files::Workspace;
 use crate::render::failure::Failure;
@@ -44,7 +45,7 @@ pub struct Overlay {
     pub has_other_obstacle: bool,
     /// To check each of its paths takes system calls, and several steps ask for them.
     pub(super) inputs: OnceLock<Result<RenderInputs, Failure>>,
-    charts_of_bases: BTreeMap<PathBuf, Vec<Inflating>>,
+    charts_of_bases: SortedMap<PathBuf, Vec<Inflating>>,
 }
 
 impl Overlay {
@@ -64,7 +65,7 @@ impl Overlay {
             rewritten: Vec::new(),
             has_other_obstacle: false,
             inputs: OnceLock::new(),
-            charts_of_bases: BTreeMap::new(),
+            charts_of_bases: SortedMap::default(),
         }
     }
 
@@ -137,7 +138,7 @@ impl Overlay {
 
 pub struct Kustomizations<'w> {
     workspace: &'w Workspace,
-    by_folder: BTreeMap<PathBuf, Kustomization>,
+    by_folder: SortedMap<PathBuf, Kustomization>,
 }
 
 impl<'w> Kustomizations<'w> {
@@ -158,7 +159,7 @@ impl<'w> Kustomizations<'w> {
     fn in_folders(mut pending: Vec<PathBuf>, workspace: &'w Workspace) -> Self {
         let mut all = Self {
             workspace,
-            by_folder: BTreeMap::new(),
+            by_folder: SortedMap::default(),
         };
         while let Some(folder) = pending.pop() {
             if !all.by_folder.contains_key(&folder)

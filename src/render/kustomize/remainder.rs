@@ -2,10 +2,10 @@
 //!
 //! A tree of apps often has one with a remote base or a plugin. Leaving that one out changes none of the others.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::kustomization::Kustomization;
+use crate::base::SortedMap;
 use crate::files::Workspace;
 
 const EMPTY: &str = r#"{"resources": []}"#;
@@ -21,12 +21,12 @@ enum Yield {
 /// The kustomizations that a partial build sees in another form.
 #[derive(Default)]
 pub struct Cuts<'a> {
-    yields: BTreeMap<&'a Path, Yield>,
+    yields: SortedMap<&'a Path, Yield>,
 }
 
 impl<'a> Cuts<'a> {
     /// There are none if a component of the overlay itself cannot be built, since that may change any object.
-    pub fn of(tops: &[PathBuf], all: &'a BTreeMap<PathBuf, Kustomization>) -> Option<Self> {
+    pub fn of(tops: &[PathBuf], all: &'a SortedMap<PathBuf, Kustomization>) -> Option<Self> {
         let mut cuts = Self::default();
         for top in tops.iter().filter_map(|folder| all.get(folder)) {
             let is_only_one = tops.len() == 1;
@@ -56,7 +56,7 @@ impl<'a> Cuts<'a> {
     fn weigh(
         &mut self,
         each: &'a Kustomization,
-        all: &'a BTreeMap<PathBuf, Kustomization>,
+        all: &'a SortedMap<PathBuf, Kustomization>,
         is_top: bool,
     ) -> Yield {
         let folder = each.file.folder();

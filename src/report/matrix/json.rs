@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
+use tiny_sort::stable::sort_by_key;
 
 use crate::kube::{Fit, Pool};
 use crate::query::{Grid, Row};
@@ -52,6 +53,6 @@ fn pools_with_classes<'a>(grid: &Grid<'a>) -> Vec<(&'a Pool, usize)> {
     for (position, class) in grid.cluster.classes.iter().enumerate() {
         pools.extend(class.members.iter().map(|pool| (*pool, position)));
     }
-    pools.sort_by_key(|(pool, _)| std::ptr::from_ref(*pool));
+    sort_by_key(&mut pools, |(pool, _)| std::ptr::from_ref(*pool));
     pools
 }

@@ -1,10 +1,9 @@
 //! The taints that a pod must tolerate if it selects certain labels.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
 use super::marks::{PoolTrait, marks_of};
+use crate::base::SortedMap;
 use crate::kube::{Pool, keys};
 use crate::project::Project;
 
@@ -16,7 +15,7 @@ pub struct Dedication<'a> {
 }
 
 pub fn dedications(project: &Project) -> Vec<Dedication<'_>> {
-    let mut with_label: BTreeMap<_, (PoolTrait<'_>, Vec<&Pool>)> = BTreeMap::new();
+    let mut with_label: SortedMap<_, (PoolTrait<'_>, Vec<&Pool>)> = SortedMap::default();
     for pool in project.clusters().flat_map(|state| &state.inventory.pools) {
         for label in marks_of(pool).filter(is_own_label) {
             let entry = with_label.entry((label.key, label.value));

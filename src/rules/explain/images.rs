@@ -1,12 +1,14 @@
 //! The platforms on which a pod can land, and the images that are not built for them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use crate::base::sorted_unique;
+use foldhash::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
-
-use rayon::prelude::*;
 
 use super::exposure::admits;
 use super::platforms::{is_not_for_windows, is_windows};
+use crate::base::SortedMap;
+use crate::base::parallel::{self, Batch};
 use crate::base::{Span, Str};
 use crate::files::cache::DownloadFault;
 use crate::kube::{Completeness, Pool, Requirement, Written, keys};
@@ -38,7 +40,7 @@ impl<'s, 'a> Platforms<'s, 'a> {
     pub fn of(cluster: &'s Cluster<'a>) -> Self {
         let mut offered: BTreeMap<String, Vec<_>> = BTreeMap::new();
         for class in &cluster.classes {
-            let mut own = BTreeMap::new();
+            let mut own = SortedMap::default();
             for &pool in &class.members {
                 let os = if is_windows(pool) { "windows" } else { "linux" };
                 own.extend(
@@ -120,19 +122,17 @@ impl<'s, 'a> Platforms<'s, 'a> {
             !self.reached_by(pod).is_empty()
                 && !project.is_fixture(pod.workload.spans.spec.key.file)
         });
-        let images: BTreeSet<&Str> = pods
-            .flat_map(|pod| &pod.workload.images)
-            .map(|image| &image.value)
-            .collect();
+        let images = pods.flat_map(|pod| &pod.workload.images);
+        let images = sorted_unique(images.map(|image| &image.value));
         let downloads = &project.setup.request.helm.downloads;
-        images
-            .into_par_iter()
-            .map(|image| (image.clone(), platforms_of(image, downloads)))
+        let look_up = |image: &Str| (image.clone(), platforms_of(image, downloads));
+        parallel::map(images, Batch::One, look_up)
+            .into_iter()
             .collect()
     }
 }
 
-pub type Answers = BTreeMap<Str, Result<Option<Vec<String>>, DownloadFault>>;
+pub type Answers = HashMap<Str, Result<Option<Vec<String>>, DownloadFault>>;
 
 impl fmt::Display for Misfit<'_, '_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,8 +1,8 @@
 //! A pool that no file describes, but whose taint shows in the workloads that select it.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
+use crate::base::SortedMap;
 use crate::base::rule::Confidence;
 use crate::base::{Finding, Rule, words};
 use crate::kube::{
@@ -11,6 +11,7 @@ use crate::kube::{
 };
 use crate::rules::context::ClusterContext;
 use crate::scheduler::Pod;
+use tiny_sort::stable::sort_by_key;
 
 /// How many workloads must agree, for each one that does not.
 const MAJORITY: usize = 3;
@@ -20,7 +21,7 @@ type Selecting<'s, 'a> = (&'s Pod<'a>, &'s Requirement);
 /// A finding of `rule` for each workload that lacks the toleration which nearly all the others with its selector have.
 pub fn outliers(rule: Rule, context: &ClusterContext<'_, '_>) -> Vec<Finding> {
     let cluster = context.cluster;
-    let mut by_label: BTreeMap<(&str, &str), Vec<Selecting<'_, '_>>> = BTreeMap::new();
+    let mut by_label: SortedMap<(&str, &str), Vec<Selecting<'_, '_>>> = SortedMap::default();
     let is_complete = |pod: &&Pod<'_>| {
         matches!(
             pod.workload.role,
@@ -93,7 +94,7 @@ fn among(rule: Rule, pods: &[Selecting<'_, '_>]) -> Vec<Finding> {
             && !keys::is_about_hardware(own.key())
             && !keys::is_shared_taint(own.key(), "")
     };
-    let mut counts: BTreeMap<String, (usize, &Toleration)> = BTreeMap::new();
+    let mut counts: SortedMap<String, (usize, &Toleration)> = SortedMap::default();
     for own in pods
         .iter()
         .flat_map(|(pod, _)| &pod.placement.tolerations)
@@ -102,7 +103,7 @@ fn among(rule: Rule, pods: &[Selecting<'_, '_>]) -> Vec<Finding> {
         counts.entry(own.to_string()).or_insert((0, own)).0 += 1;
     }
     let mut candidates: Vec<_> = counts.into_values().collect();
-    candidates.sort_by_key(|(count, _)| Reverse(*count));
+    sort_by_key(&mut candidates, |(count, _)| Reverse(*count));
     let mut candidates = candidates
         .into_iter()
         .take(MAJORITY)

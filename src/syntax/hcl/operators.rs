@@ -1,6 +1,7 @@
 //! Comparisons, arithmetic, and the items that a loop runs over.
 
 use hcl_edit::expr::BinaryOperator;
+use tiny_sort::stable::sort_by;
 
 use super::values::{integer, integer_of, is_known};
 use crate::syntax::value::{ScalarType, Value};
@@ -44,7 +45,9 @@ pub fn pairs(collection: &Value) -> Option<Vec<(Value, Value)>> {
 pub fn sorted_pairs(collection: &Value) -> Option<Vec<(Value, Value)>> {
     let mut pairs = pairs(collection)?;
     if collection.is_map() {
-        pairs.sort_by(|(one, _), (other, _)| one.raw().cmp(&other.raw()));
+        sort_by(&mut pairs, |(one, _), (other, _)| {
+            one.raw().cmp(&other.raw())
+        });
     }
     Some(pairs)
 }

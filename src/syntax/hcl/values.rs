@@ -3,6 +3,7 @@
 use crate::base::Span;
 use crate::syntax::budget::Budget;
 use crate::syntax::value::{Entry, ScalarType, Value};
+use tiny_sort::stable::sort_by_key;
 
 /// Whether nothing in it, at any depth, is unknown.
 pub fn is_known(node: &Value) -> bool {
@@ -99,7 +100,7 @@ pub fn items_of(node: &Value) -> Option<&[Value]> {
 /// The entries of a map whose keys are known, in Terraform's order.
 pub fn entries_of(node: &Value) -> Option<Vec<&Entry>> {
     let mut entries: Vec<&Entry> = node.entries().iter().collect();
-    entries.sort_by_key(|entry| &entry.key);
+    sort_by_key(&mut entries, |entry| &entry.key);
     (node.is_map() && node.rest().is_none()).then_some(entries)
 }
 

@@ -12,6 +12,7 @@ use crate::render::helm::fetch::Choice;
 use crate::render::helm::{Assignment, RemoteChart, Typing};
 use crate::syntax::Value;
 use crate::syntax::substring::{parse_string, substring};
+use tiny_sort::stable::sort_by_key;
 
 /// Gives `release` all that `source`, which is one of those of `application`, says under `helm`.
 pub fn configure(
@@ -49,7 +50,9 @@ pub fn configure(
     }
     let mut parameters = source.each("helm.parameters[]");
     // Helm applies `--set-string` after `--set`.
-    parameters.sort_by_key(|parameter| parameter.field_is_true("forceString"));
+    sort_by_key(&mut parameters, |parameter| {
+        parameter.field_is_true("forceString")
+    });
     for parameter in parameters {
         if let (Some(path), Some(value)) = (parameter.get("name"), parameter.get("value")) {
             let typing = if parameter.field_is_true("forceString") {

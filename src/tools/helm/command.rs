@@ -2,9 +2,9 @@
 //!
 //! Follows the flags in `pkg/cmd/install.go` and `upgrade.go`, and `MergeValues` in `pkg/cli/values/options.go`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::base::SortedMap;
 use crate::deploy::gaps::POST_RENDERED;
 use crate::deploy::{ChartName, DeployContext, Follower, Release};
 use crate::facts::pod::field_names::PLACEMENT_FIELDS;
@@ -60,7 +60,7 @@ fn read(reader: &mut Reader<'_>, program: &Word, arguments: &[Word]) {
             .iter()
             .any(|field| word.text.contains(field))
     });
-    let mut fields: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
+    let mut fields: SortedMap<&str, Vec<Value>> = SortedMap::default();
     if parsed.named("-f|--values").next().is_none() && !names_placement {
         fields.insert(SAYS_NOTHING, Vec::new());
     }

@@ -1,5 +1,6 @@
 //! Node objects.
 
+use crate::base::CollectMap;
 use crate::base::{Finding, Rule, Str};
 use crate::facts::effect::Spelling;
 use crate::facts::fields::report_repeated_keys;
@@ -75,7 +76,7 @@ fn pool_of_node(reader: &mut Reader<'_>, object: &Value) -> Pool {
     {
         pool.allocatable = amounts(&entry.value)
             .map(|request| (request.resource, request.amount))
-            .collect();
+            .collect_map();
         pool.allocatable_span = entry.key_span;
     }
     let has_label_under = |prefix: &str| pool.labels.keys().any(|key| key.starts_with(prefix));

@@ -1,5 +1,6 @@
 //! The types of `cluster-taints.yaml`, which give its schema and its printed form.
 
+use crate::base::CollectMap;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -208,7 +209,7 @@ impl From<&Pool> for NativePool {
                         label.value.as_deref().unwrap_or("<unknown>").to_owned(),
                     )
                 })
-                .collect(),
+                .collect_map(),
             taints: pool.taints.iter().map(ToString::to_string).collect(),
             count: pool.count,
             allocatable: shown(&pool.allocatable),
@@ -227,5 +228,5 @@ fn shown(amounts: &BTreeMap<Str, i64>) -> BTreeMap<String, String> {
     amounts
         .iter()
         .map(|(name, amount)| (name.to_string(), quantity::show(*amount)))
-        .collect()
+        .collect_map()
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use globset::Glob;
+use tiny_sort::stable::sort;
 
 use super::file_access::ModuleAccess;
 use super::outputs;
@@ -69,7 +70,7 @@ impl FileAccess for ModuleAccess<'_> {
                 names.push(format!("{below}{name}"));
             }
         }
-        names.sort();
+        sort(&mut names);
         Some(names)
     }
 

@@ -1,6 +1,6 @@
 //! Finds the root modules, and follows each through the local modules that it calls.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +8,6 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use hcl_edit::Span as _;
 use hcl_edit::structure::{Block, Body};
-use rayon::prelude::*;
 
 use super::blocks::{
     declares_cluster, declares_pools, hides_pods, is_read, label_of, local_source, module_source,
@@ -29,6 +28,8 @@ use super::root_clusters::{
 use super::survey::Survey;
 use super::terragrunt::{UNIT_FILE, Unit};
 use super::variables::{may_be_given_to, root_inputs, with_defaults_unknown};
+use crate::base::SortedMap;
+use crate::base::parallel::{self, Batch};
 use crate::base::path_names::Meaning;
 use crate::base::{Finding, Rule, SourceFile, Span, Str};
 use crate::deploy::release::empty_map;
@@ -105,7 +106,7 @@ impl<'a> Terraform<'a> {
 
     /// The roots among these files that may hold something to read. Files of other types are passed over.
     pub fn roots(&self, files: &[PathBuf]) -> Vec<TerraformRoot> {
-        let mut by_folder: BTreeMap<&Path, Vec<PathBuf>> = BTreeMap::new();
+        let mut by_folder: SortedMap<&Path, Vec<PathBuf>> = SortedMap::default();
         for file in files.iter().filter(|file| is_terraform(file)) {
             by_folder
                 .entry(file.parent().unwrap_or(file))
@@ -118,11 +119,8 @@ impl<'a> Terraform<'a> {
                 .may_matter(folder)
                 .then(|| self.modules.get(folder).calls())
         };
-        let mut called: HashSet<PathBuf> = folders
-            .par_iter()
-            .filter_map(calls_of)
-            .flatten_iter()
-            .collect();
+        let calls = parallel::map(&folders, Batch::AtLeast(1), calls_of);
+        let mut called: HashSet<PathBuf> = calls.into_iter().flatten().flatten().collect();
         by_folder.retain(|folder, _| self.modules.may_matter(folder));
         for file in files
             .iter()

@@ -13,6 +13,7 @@ use crate::facts::{FileReader, Input, Layers};
 use crate::files::paths;
 use crate::syntax::hcl::{self, Module};
 use crate::syntax::{Entry, Map, Region, Value, yaml};
+use tiny_sort::stable::sort_by_key;
 
 pub const INPUTS: &[Input] = &[Input::File(FileReader {
     matches: |file| {
@@ -48,7 +49,9 @@ fn is_loaded_by_default(path: &Path) -> bool {
 /// The files that Terraform loads by itself, and then the chosen ones. With none chosen, what any other sets is unknown.
 pub fn root_inputs(modules: &Modules<'_>, root: &Path, chosen: &[Arc<SourceFile>]) -> Value {
     let mut loaded = files_in(modules.workspace, root, is_loaded_by_default);
-    loaded.sort_by_key(|file| !paths::file_name(&file.path).starts_with("terraform.tfvars"));
+    sort_by_key(&mut loaded, |file| {
+        !paths::file_name(&file.path).starts_with("terraform.tfvars")
+    });
     let mut inputs = Map::default();
     for values in loaded
         .iter()

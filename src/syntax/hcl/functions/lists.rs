@@ -7,6 +7,7 @@ use crate::syntax::hcl::values::{
     unified,
 };
 use crate::syntax::value::{ScalarType, Value};
+use tiny_sort::stable::sort_by;
 
 /// Terraform's own limit on `range`.
 const MAX_RANGE_LENGTH: i64 = 1024;
@@ -28,7 +29,7 @@ pub fn call(name: &str, arguments: &[Value], span: Span, budget: &Budget) -> Opt
         ("distinct", [list]) if is_known(list) => Value::list(span, distinct(list, budget)?),
         ("sort", [list]) if is_known(list) => {
             let mut items: Vec<Value> = list.items().iter().map(as_string).collect();
-            items.sort_by(|one, other| one.raw().cmp(&other.raw()));
+            sort_by(&mut items, |one, other| one.raw().cmp(&other.raw()));
             Value::list(span, items)
         }
         ("reverse", [list]) => Value::list(span, items_of(list)?.iter().rev().cloned()),
