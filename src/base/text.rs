@@ -1,6 +1,6 @@
 //! Short strings, and a search for many words in one pass.
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 /// Most keys and values are short enough to be stored without a heap allocation.
 pub type Str = compact_str::CompactString;
@@ -11,7 +11,15 @@ pub struct WordSet(AhoCorasick);
 
 impl WordSet {
     pub fn new(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
-        Self(AhoCorasick::new(words).expect("a few short words fit in the automaton"))
+        let words: Vec<Vec<u8>> = words
+            .into_iter()
+            .map(|word| word.as_ref().to_vec())
+            .collect();
+        // Only a leftmost search can use the SIMD searcher.
+        let automaton = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(words);
+        Self(automaton.expect("a few short words fit in the automaton"))
     }
 
     /// Each word as it is given, with a capital, and in capitals. That is faster than ignoring case.

@@ -157,7 +157,7 @@ pub fn matches_any(patterns: &[impl AsRef<str>], key: &str) -> bool {
 }
 
 /// Most keys differ from a pattern in the first or the last byte, which is far quicker to compare.
-#[inline]
+#[inline(always)]
 fn matches(pattern: &str, key: &str) -> bool {
     let bytes = key.as_bytes();
     match pattern.as_bytes() {
@@ -165,7 +165,7 @@ fn matches(pattern: &str, key: &str) -> bool {
         [b'*', .., b'*'] => key.contains(pattern.trim_matches('*')),
         [b'*', suffix @ ..] => bytes.last() == suffix.last() && bytes.ends_with(suffix),
         [prefix @ .., b'*'] => bytes.first() == prefix.first() && bytes.starts_with(prefix),
-        whole => bytes == whole,
+        whole => bytes.first() == whole.first() && bytes == whole,
     }
 }
 

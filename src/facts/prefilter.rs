@@ -208,20 +208,9 @@ pub fn top_kind(text: &str) -> Option<&str> {
     kind.filter(|kind| has_version && is_word(kind))
 }
 
-/// Most of the bytes of a repository are the indented lines of schemas, which this passes a block at a time.
+/// Most of the bytes of a repository are the indented lines of schemas, which this passes over.
 fn unindented_line_after(bytes: &[u8], from: usize) -> Option<usize> {
-    const BLOCK: usize = 128;
-    let is_start = |(before, byte): (&u8, &u8)| (*before == b'\n') & (*byte != b' ');
-    let mut at = from;
-    while let Some(block) = bytes[at..].first_chunk::<{ BLOCK + 1 }>() {
-        // With no early exit and no branch, this loop is vectorised.
-        let pairs = block[..BLOCK].iter().zip(&block[1..]);
-        if pairs.fold(false, |found, pair| found | is_start(pair)) {
-            break;
-        }
-        at += BLOCK;
-    }
-    let mut starts = memchr::memchr_iter(b'\n', &bytes[at..]).map(|length| at + length + 1);
+    let mut starts = memchr::memchr_iter(b'\n', &bytes[from..]).map(|length| from + length + 1);
     starts.find(|&start| bytes.get(start) != Some(&b' '))
 }
 

@@ -49,28 +49,33 @@ static TABLE: LazyLock<SpellingTable> = LazyLock::new(|| {
         .expect("rules/placements.yaml is valid")
 });
 
-fn folded(key: &str) -> crate::base::Str {
-    // Most keys need no folding, and this runs on every key of every unknown object.
-    if key.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return key.into();
+/// This runs on every key of every unknown object, so a short one is folded on the stack.
+fn with_folded<T>(key: &str, test: impl FnOnce(&str) -> T) -> T {
+    let mut buffer = [0; 64];
+    if key.len() > buffer.len() || !key.is_ascii() {
+        return test(&words::folded(key).collect::<String>());
     }
-    words::folded(key).collect()
+    let mut length = 0;
+    for byte in key.bytes().filter(u8::is_ascii_alphanumeric) {
+        buffer[length] = byte.to_ascii_lowercase();
+        length += 1;
+    }
+    test(str::from_utf8(&buffer[..length]).unwrap_or_default())
 }
 
 impl PlacementField {
     pub fn of_key(key: &str) -> Option<Self> {
-        let key = folded(key);
-        TABLE
-            .spellings
-            .iter()
-            .find(|(_, patterns)| words::matches_any(patterns, &key))
-            .map(|(field, _)| *field)
+        with_folded(key, |key| {
+            let mut all = TABLE.spellings.iter();
+            all.find(|(_, patterns)| words::matches_any(patterns, key))
+                .map(|(field, _)| *field)
+        })
     }
 }
 
 impl KeyRole {
     pub fn is_of(self, key: &str) -> bool {
-        words::matches_any(&TABLE.roles[&self], &folded(key))
+        with_folded(key, |key| words::matches_any(&TABLE.roles[&self], key))
     }
 
     /// Whether any word of a name or a path has this role.

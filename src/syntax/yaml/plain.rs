@@ -34,10 +34,9 @@ pub fn parse(region: Region<'_>) -> Option<Value> {
 }
 
 fn has_special_character(text: &str) -> bool {
-    // With no early exit and no branch, this loop is vectorised.
-    let has_control = text.bytes().fold(false, |found, byte| {
-        found | ((byte < b' ') & (byte != b'\n')) | (byte == 0x7f)
-    });
+    let has_control = text
+        .bytes()
+        .any(|byte| byte.is_ascii_control() && byte != b'\n');
     let is_special = |c: char| {
         ('\u{80}'..='\u{9f}').contains(&c)
             || matches!(
@@ -74,6 +73,7 @@ struct PlainParser<'a> {
 }
 
 impl PlainParser<'_> {
+    #[inline(always)]
     fn byte(&self, at: usize) -> u8 {
         self.bytes.get(at).copied().unwrap_or(b'\n')
     }
@@ -83,9 +83,11 @@ impl PlainParser<'_> {
     }
 
     fn skip_spaces(&mut self) {
-        while self.byte(self.at) == b' ' {
-            self.at += 1;
+        let mut at = self.at;
+        while self.byte(at) == b' ' {
+            at += 1;
         }
+        self.at = at;
     }
 
     fn line_end(&self, from: usize) -> usize {
@@ -273,6 +275,12 @@ impl PlainParser<'_> {
             return None;
         }
         loop {
+            // Most bytes are lower-case letters, none of which ends a word.
+            let rest = &self.bytes[self.at.min(self.bytes.len())..];
+            self.at += rest
+                .iter()
+                .take_while(|byte| byte.is_ascii_lowercase())
+                .count();
             match self.byte(self.at) {
                 b'\n' => break,
                 b':' if matches!(self.byte(self.at + 1), b' ' | b'\n') => break,
