@@ -102,6 +102,11 @@ purposes:
     serves: volumes
     loss: the pods there cannot mount its volumes
     images: ["*csi-node-driver-registrar", "*longhorn-manager"]
+  # rules/workloads.yaml names the kinds that have this purpose.
+  upgrades:
+    serves: nodes
+    loss: its Jobs for those nodes stay Pending, and they are not upgraded
+    images: []
 
 # Start-up taints that stay on a node until a DaemonSet's pod has run on that node.
 lifted-by-agents:

@@ -290,13 +290,13 @@ rows:
     pods: ["spec.acme.solvers[].http01.ingress.podTemplate.spec", "spec.acme.solvers[].http01.gatewayHTTPRoute.podTemplate.spec"]
     optional: podTemplate.spec
 
-  # A Plan runs one Job on each node that it selects.
+  # A Plan makes one Job for each node that it selects, whatever the node's taints.
   - group: upgrade.cattle.io
     kinds: [Plan]
     pods: [spec]
-    only-if: spec.nodeSelector
     layout: label-selector
     daemon: true
+    purpose: upgrades
 
 # Groups that Kubernetes itself serves, or once did. A built-in kind under one of them is a workload.
 built-in-groups: ["", core, apps, batch, extensions, policy, autoscaling, networking.k8s.io, rbac.authorization.k8s.io]

@@ -104,6 +104,7 @@ impl Rule {
     pub const INVALID_TOLERATION: Self = Self::new("invalid-toleration", Level::Error);
     pub const INVALID_TAINT: Self = Self::new("invalid-taint", Level::Error);
     pub const INVALID_SELECTOR: Self = Self::new("invalid-selector", Level::Error);
+    pub const IMPOSSIBLE_SELECTOR: Self = Self::new("impossible-selector", Level::Error);
     pub const INVALID_LABEL: Self = Self::new("invalid-label", Level::Error);
     pub const MISPLACED_FIELD: Self = Self::new("misplaced-field", Level::Error);
     pub const INVALID_API_VERSION: Self = Self::new("invalid-api-version", Level::Error);

@@ -21,7 +21,7 @@ pub enum PodLayout {
     InlineAffinity,
     /// A template is a pod only if it runs something, and it inherits from the template that calls it.
     Argo,
-    /// Its `nodeSelector` is a label selector.
+    /// Its `nodeSelector` is a label selector, so a missing one selects no node.
     LabelSelector,
 }
 
@@ -37,6 +37,8 @@ pub struct KindRow {
     pub optional: Option<String>,
     pub replicas: Option<String>,
     pub daemon: bool,
+    /// What makes it an agent for every node that it selects, among the purposes in `rules/agents.yaml`.
+    pub purpose: Option<String>,
     /// A field that may say `daemonset` or `sidecar`, or be true for the first.
     pub daemon_mode: Option<String>,
     /// Where a pod takes the fields from that it leaves out. A path that starts with `.` starts at the pod.

@@ -46,6 +46,8 @@ pub struct Purpose {
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Served {
+    /// Whatever runs on them.
+    Nodes,
     /// The components of the control plane too.
     EveryPod,
     Workloads,

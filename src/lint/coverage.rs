@@ -1,6 +1,7 @@
 //! For each cluster: what was judged, what was assumed, and what was not checked.
 
 use crate::base::sorted_unique;
+use foldhash::HashMap;
 use std::cmp::Reverse;
 
 use crate::base::{Gap, Hides};
@@ -53,12 +54,7 @@ impl Coverage {
     }
 
     fn of_target(target: &ClusterKey, project: &Project) -> Self {
-        let destination = project
-            .destinations
-            .binary_search_by(|destination| destination.key.cmp(target))
-            .ok();
-        let clusters =
-            destination.map_or(&[][..], |position| &project.destinations[position].clusters);
+        let clusters = clusters_of(target, project);
         let workloads = clusters
             .first()
             .map_or(0, |state| state.judged_workloads().len());
@@ -66,7 +62,7 @@ impl Coverage {
             .iter()
             .any(|state| !state.inventory.pools.is_empty());
         let mut gaps: Vec<CoverageGap> = Vec::new();
-        for skipped in project.gaps_by_cluster.get(target).into_iter().flatten() {
+        for (_, skipped) in project.gaps_by_cluster.get(target).into_iter().flatten() {
             match gaps
                 .iter_mut()
                 .find(|gap| gap.first.reason == skipped.reason)
@@ -78,8 +74,7 @@ impl Coverage {
                 }),
             }
         }
-        let is_declared = clusters.iter().any(|state| state.inventory.is_declared);
-        let unjudged = gaps.extract_if(.., |gap| gap.is_assumed() && !is_declared && !has_pools);
+        let unjudged = gaps.extract_if(.., |gap| gap.is_assumed() && !has_inventory(clusters));
         let unjudged_releases = unjudged.map(|gap| gap.count).sum();
         sort_by_key(&mut gaps, |gap| Reverse((gap.is_assumed(), gap.count)));
         Self {
@@ -102,6 +97,31 @@ impl Coverage {
             gaps,
         }
     }
+}
+
+/// For each release whose chart was not rendered, whether it was judged from its values in any of its clusters.
+pub fn judged_releases(project: &Project) -> impl Iterator<Item = bool> {
+    let mut releases: HashMap<_, bool> = HashMap::default();
+    for (target, gaps) in &project.gaps_by_cluster {
+        let can_judge = has_inventory(clusters_of(target, project));
+        for (id, gap) in gaps {
+            if gap.reason.is_about_release() && *target != ClusterKey::NotChosen {
+                *releases.entry(id).or_default() |= can_judge && gap.reason.hides == Hides::Chart;
+            }
+        }
+    }
+    releases.into_values()
+}
+
+fn clusters_of<'p>(target: &ClusterKey, project: &'p Project) -> &'p [ClusterState] {
+    let all = &project.destinations;
+    all.binary_search_by(|destination| destination.key.cmp(target))
+        .map_or(&[], |position| &all[position].clusters)
+}
+
+fn has_inventory(clusters: &[ClusterState]) -> bool {
+    let mut inventories = clusters.iter().map(|state| &state.inventory);
+    inventories.any(|inventory| inventory.is_declared || !inventory.pools.is_empty())
 }
 
 fn example_among(clusters: &[ClusterState], project: &Project) -> Option<String> {

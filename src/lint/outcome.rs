@@ -1,5 +1,6 @@
 //! What a lint gives to a report.
 
+use crate::lint::coverage::judged_releases;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
@@ -61,9 +62,9 @@ pub struct Share {
 }
 
 impl Share {
-    fn add(&mut self, count: usize, is_checked: bool) {
-        self.total += count;
-        self.checked += if is_checked { count } else { 0 };
+    fn add(&mut self, is_checked: bool) {
+        self.total += 1;
+        self.checked += usize::from(is_checked);
     }
 }
 
@@ -127,18 +128,8 @@ impl Summary {
                 *best = extent.max(*best);
             }
         }
-        for coverage in &summary.coverage {
-            summary
-                .checked
-                .releases
-                .add(coverage.unjudged_releases, false);
-            for gap in coverage
-                .gaps
-                .iter()
-                .filter(|gap| gap.first.reason.is_about_release())
-            {
-                summary.checked.releases.add(gap.count, gap.is_assumed());
-            }
+        for is_judged in judged_releases(project) {
+            summary.checked.releases.add(is_judged);
         }
         for (source, extent, is_declared) in sources.into_values() {
             let whole = source
@@ -156,7 +147,7 @@ impl Summary {
             for workload in source.all::<Workload>().filter(is_counted) {
                 let is_judged = extent > Some(InventoryExtent::Nothing)
                     && (workload.basis != Basis::Data || is_declared);
-                summary.checked.workloads.add(1, is_judged);
+                summary.checked.workloads.add(is_judged);
             }
             summary.fragments += source.all::<Workload>().count() - whole;
             match extent {

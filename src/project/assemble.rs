@@ -21,7 +21,8 @@ use crate::facts::{Fact, FactKind, Facts};
 use crate::files::Workspace;
 use crate::kube::{Inventory, NodeCommand, Object, Pool, Workload};
 
-pub type GapsByCluster = SortedMap<ClusterKey, Vec<Gap>>;
+/// Each gap with its source and its position there, which are the same in all the clusters that it goes to.
+pub type GapsByCluster = SortedMap<ClusterKey, Vec<((SourceId, usize), Gap)>>;
 
 /// What one source sends to its clusters.
 struct Routed<'a> {
@@ -178,13 +179,11 @@ impl Assembler<'_, '_> {
                     self.router.describe(&routed.route, self.workspace)
                 );
             }
-            for (cluster, gap) in routed
-                .route
-                .clusters
-                .iter()
-                .flat_map(|cluster| routed.all::<Gap>().map(move |gap| (cluster, gap)))
-            {
-                gaps.entry(cluster.clone()).or_default().push(gap.clone());
+            for (position, gap) in routed.all::<Gap>().enumerate() {
+                for cluster in &routed.route.clusters {
+                    let of_cluster = gaps.entry(cluster.clone()).or_default();
+                    of_cluster.push(((id, position), gap.clone()));
+                }
             }
             all.push(routed);
         }

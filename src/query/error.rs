@@ -17,6 +17,8 @@ pub enum QueryError {
     NoWorkloads,
     #[error("no workload is named {}; the nearest name is {nearest}", quoted(name))]
     UnknownWorkload { name: String, nearest: String },
+    #[error("no workload is named {}; `taintlint matrix` lists them all", quoted(.0))]
+    NoNearWorkload(String),
     #[error("the pods of {release} are not known: it {cause}")]
     ReleaseNotRead { release: String, cause: String },
     #[error(

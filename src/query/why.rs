@@ -175,6 +175,9 @@ fn not_found(name: &str, project: &Project) -> QueryError {
     match names.max_by(|one, other| {
         strsim::jaro_winkler(name, one).total_cmp(&strsim::jaro_winkler(name, other))
     }) {
+        Some(nearest) if strsim::normalized_damerau_levenshtein(name, nearest) < 0.5 => {
+            QueryError::NoNearWorkload(name.to_owned())
+        }
         Some(nearest) => QueryError::UnknownWorkload {
             name: name.to_owned(),
             nearest: nearest.to_owned(),

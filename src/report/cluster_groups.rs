@@ -1,4 +1,4 @@
-//! Joins the findings that one mistake gives in several clusters, for the text report.
+//! Joins the findings that one mistake gives in several clusters, for the reports that people read.
 
 use std::collections::hash_map::Entry;
 
@@ -6,9 +6,20 @@ use foldhash::HashMap;
 use tiny_sort::stable::sort;
 
 use crate::base::{Finding, words};
+use crate::lint::Outcome;
 
-/// Each mistake once, with its clusters named in the message. Other formats keep a finding for each cluster.
-pub fn join(findings: &[Finding]) -> Vec<Finding> {
+/// Each mistake once, with its clusters named in the message, unless no finding has a cluster.
+pub fn join(outcome: &Outcome) -> Option<Outcome> {
+    let mut findings = outcome.findings.iter();
+    findings
+        .any(|finding| finding.cluster.is_some())
+        .then(|| Outcome {
+            findings: each_once(&outcome.findings),
+            summary: outcome.summary.clone(),
+        })
+}
+
+fn each_once(findings: &[Finding]) -> Vec<Finding> {
     let mut groups: Vec<Vec<&Finding>> = Vec::new();
     let mut positions = HashMap::default();
     for finding in findings {

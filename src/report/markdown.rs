@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::escape::markdown;
 use super::place::{self, Place};
-use super::{coverage, skipped, summary};
+use super::{cluster_groups, coverage, skipped, summary};
 use crate::base::words;
 use crate::files::Workspace;
 use crate::lint::{Outcome, Since, UnjudgedLine};
@@ -14,6 +14,8 @@ use tiny_sort::stable::sort_by_key;
 const MAX_ROWS: usize = 300;
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome, workspace: &Workspace) -> io::Result<()> {
+    let joined = cluster_groups::join(outcome);
+    let outcome = joined.as_ref().unwrap_or(outcome);
     writeln!(out, "## taintlint\n")?;
     writeln!(out, "{}\n", summary::headline(outcome))?;
     if let Some(since) = &outcome.summary.since {

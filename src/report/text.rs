@@ -17,14 +17,9 @@ pub fn write(
     workspace: &Workspace,
     style: Style,
 ) -> io::Result<()> {
-    let has_clusters = outcome
-        .findings
-        .iter()
-        .any(|finding| finding.cluster.is_some());
-    let joined = (has_clusters && !style.is_verbose).then(|| Outcome {
-        findings: cluster_groups::join(&outcome.findings),
-        summary: outcome.summary.clone(),
-    });
+    let joined = (!style.is_verbose)
+        .then(|| cluster_groups::join(outcome))
+        .flatten();
     let outcome = joined.as_ref().unwrap_or(outcome);
     write_findings(out, &outcome.findings, workspace, style)?;
     summary::write_summary(out, outcome, style)

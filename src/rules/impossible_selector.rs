@@ -5,10 +5,10 @@ use foldhash::HashMap;
 use super::context::{Cause, PodContext, PodScope};
 use super::definition::Definition;
 use crate::base::rule::Confidence;
-use crate::base::{Finding, Level, Rule};
+use crate::base::{Finding, Rule};
 use crate::kube::{Fit, NodeSelectorTerm, Operator, Requirement, keys, satisfiable};
 
-pub const RULE: Rule = Rule::new("impossible-selector", Level::Error);
+pub const RULE: Rule = Rule::IMPOSSIBLE_SELECTOR;
 
 pub const DEFINITION: Definition =
     Definition::new(RULE, include_str!("../../rules/impossible-selector.md"))

@@ -29,7 +29,7 @@ pub struct Cluster<'a> {
     pub pods: Arc<Pods<'a>>,
     pub classes: Vec<Class<'a>>,
     pub labels: Labels<'a>,
-    class_index: ClassIndex<'a>,
+    pub(super) class_index: ClassIndex<'a>,
     /// The zones in which the pools are known to have nodes.
     pub(super) zones: BTreeSet<&'a str>,
     pub(super) has_class_of_fixed_size: bool,

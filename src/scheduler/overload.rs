@@ -15,6 +15,9 @@ use crate::kube::{Completeness, Fit};
 /// More sets of pools than this are not compared.
 const MAX_SETS: usize = 200;
 
+/// The verdicts that are spent on pods which may go to any class. Leaving out the other such pods only lowers a sum.
+const MAX_UNPINNED_VERDICTS: usize = 200_000;
+
 /// What the replicas of a workload request together.
 pub fn total_request(pod: &Pod<'_>, resource: &str) -> i64 {
     let each = pod
@@ -66,7 +69,7 @@ impl<'a> Cluster<'a> {
         if !self.inventory.is_whole || !self.has_class_of_fixed_size {
             return by_classes;
         }
-        let all: Vec<usize> = (0..self.classes.len()).collect();
+        let mut unpinned = 0..MAX_UNPINNED_VERDICTS / self.classes.len().max(1);
         // Two workloads of one name are alternatives.
         let mut seen = HashSet::default();
         for (position, pod) in self.pods.iter().enumerate() {
@@ -85,7 +88,12 @@ impl<'a> Cluster<'a> {
             {
                 continue;
             }
-            let mut usable = self.candidates_among(pod, &all);
+            let all = || unpinned.next().map(|_| (0..self.classes.len()).collect());
+            let mut usable: Vec<usize> = self
+                .class_index
+                .candidates(pod)
+                .or_else(all)
+                .unwrap_or_default();
             usable.retain(|&at| self.judge(pod, self.classes[at].sample()).fit() != Fit::No);
             if !usable.is_empty()
                 && usable

@@ -237,3 +237,24 @@ fn the_values_of_another_cluster_are_no_gap() {
         ["unschedulable shop/values-prod.yaml:1"]
     );
 }
+
+#[test]
+fn what_goes_to_two_clusters_counts_once() {
+    let config = "version: 1
+clusters:
+  - {name: east, inventory: east.yaml, paths: [apps]}
+  - {name: west, inventory: west.yaml, paths: [apps]}
+";
+    let repo = Repo::new(&[
+        (".taintlint.yaml", config),
+        ("east.yaml", INVENTORY),
+        ("west.yaml", INVENTORY),
+        ("apps/web.yaml", &pod("web", SELECTOR)),
+        ("apps/placed.yaml", &release("placed", FITS_WEB)),
+    ]);
+    for format in ["text", "markdown"] {
+        let run = repo.run(&["--format", format]);
+        run.assert_prints("1 error in ");
+        run.assert_prints("Checked 1 of 1 workload and 1 of 1 Helm release ");
+    }
+}

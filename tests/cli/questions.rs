@@ -152,6 +152,8 @@ fn why_gives_every_reason_with_its_line_and_the_smallest_change() {
     run.assert_prints("smallest change: request at most 4 cpu, and add to `tolerations`");
     repo.run(&["why", "bgi"])
         .assert_fails_with("the nearest name is big");
+    repo.run(&["why", "zookeeper"])
+        .assert_fails_with("`taintlint matrix` lists them all");
 }
 
 fn many_nodes() -> Repo {

@@ -4,6 +4,9 @@ use super::inheritance::effective_spec;
 use super::insertion_point::insertion_point;
 use super::rollout::{daemon_surge_only, surge_only};
 use super::sites::{Site, pod_sites, unwritten_sites};
+use crate::base::Finding;
+use crate::base::Rule;
+use crate::base::rule::Confidence;
 use crate::base::{Span, Str};
 use crate::facts::api_version::check_api_version;
 use crate::facts::kinds::{KindRow, PodLayout, is_on, pod_paths};
@@ -16,6 +19,7 @@ use crate::facts::pod::placement::read_placement;
 use crate::facts::pod::services::{agent_annotations, services};
 use crate::facts::reader::Reader;
 use crate::facts::storage::claim_templates;
+use crate::kube::NodeAgent;
 use crate::kube::queue::QUEUE_LABEL;
 use crate::kube::{
     Basis, Completeness, Field, Known, Placement, PlacementRef, PodSpans, ValuePaths, Workload,
@@ -49,6 +53,12 @@ pub fn read_workload(reader: &mut Reader<'_>, object: &Value, rows: &[&KindRow])
             has_placement |= !misplaced.is_empty() || says_placement(site.spec);
             let spec = effective_spec(reader, object, row, &site);
             let mut placement = read_placement(reader, &spec);
+            if row.layout == PodLayout::LabelSelector && site.spec.get("nodeSelector").is_none() {
+                if misplaced.is_empty() && misplaced_above.is_empty() {
+                    report_missing_selector(reader, &site);
+                }
+                continue;
+            }
             if !is_pod(object, row, &site) {
                 continue;
             }
@@ -59,6 +69,11 @@ pub fn read_workload(reader: &mut Reader<'_>, object: &Value, rows: &[&KindRow])
             }
             placement.tolerations.shrink_to_fit();
             let mut workload = new_workload(reader, object, row, &site, &spec, placement);
+            let purpose = row
+                .purpose
+                .as_deref()
+                .map(|name| NodeAgent::Purpose(name.into()));
+            workload.services.extend(purpose);
             if workload.part.is_none() && has_several_paths {
                 workload.part = part_named_by(path);
             }
@@ -96,6 +111,28 @@ pub fn read_workload(reader: &mut Reader<'_>, object: &Value, rows: &[&KindRow])
         has_placement |= reader.has_reported_since(start);
         check_api_version(reader, object, served, has_placement);
     }
+}
+
+/// Follows `LabelSelectorAsSelector` in k8s.io/apimachinery, for which a nil selector matches nothing.
+fn report_missing_selector(reader: &mut Reader<'_>, site: &Site<'_>) {
+    let Some(subject) = reader
+        .context
+        .subject
+        .as_ref()
+        .filter(|_| reader.is_applied())
+    else {
+        return;
+    };
+    let finding = Finding::new(
+        Rule::IMPOSSIBLE_SELECTOR,
+        site.key_span,
+        format!("{subject} runs on no node"),
+    )
+    .label("has no `nodeSelector`, and for this kind that selects nothing")
+    .help("add `nodeSelector: {}` to select every node, or one with `matchLabels` to select some")
+    // A patch that is not among the inputs may add one.
+    .no_surer_than(Confidence::Likely);
+    reader.report(finding);
 }
 
 /// For a pod whose map the object does not have yet.

@@ -101,7 +101,7 @@ pub struct Kustomization {
     pub has_transformers: bool,
     /// Its `helmCharts` are the only obstacle.
     pub only_inflates: bool,
-    /// Its only obstacles are remote resources and `helmCharts`, which a partial build leaves out.
+    /// Its only obstacles just add objects, so a partial build leaves them out: remote resources, `helmCharts` and generator plugins.
     pub can_do_without: bool,
     /// The text that Kustomize must see, which leads to the target of a link or to the local copies of what is remote.
     pub local_text: Option<String>,
@@ -110,6 +110,8 @@ pub struct Kustomization {
     /// Its tree, and each remote reference in it with the path of its local copy if there is one.
     tree: Option<Value>,
     remotes: Vec<(String, Option<String>)>,
+    /// The items of `generators` that need a plugin, such as KSOPS.
+    plugin_generators: Vec<String>,
     /// Its transformers or `replicas` fail the build if an object is missing.
     pub needs_every_object: bool,
     /// Its own file, and each path that it names.
@@ -139,6 +141,7 @@ impl Kustomization {
             other_roots: Vec::new(),
             tree: None,
             remotes: Vec::new(),
+            plugin_generators: Vec::new(),
             needs_every_object: false,
         };
         let mut reader = KustomizationReader {
@@ -204,6 +207,9 @@ impl Kustomization {
         let map = fields.as_object_mut()?;
         map.remove("helmCharts");
         map.remove("helmGlobals");
+        if let Some(Json::Array(generators)) = map.get_mut("generators") {
+            generators.retain(|item| self.plugin_generators.iter().all(|plugin| item != plugin));
+        }
         // Those of `patchesJson6902` come last, have targets, and are applied after the names have changed.
         let late = self.tree.as_ref()?.each("patchesJson6902[]").len();
         let layers =
@@ -284,8 +290,10 @@ impl KustomizationReader<'_> {
                 self.resolve_as(reference, field.ends_with(".files[]"));
             }
         }
-        for plugin in all(&PLUGIN_FIELDS) {
-            self.read_plugin(plugin);
+        for field in PLUGIN_FIELDS {
+            for plugin in tree.each(field) {
+                self.read_plugin(plugin, field == "generators[]");
+            }
         }
         self.kustomization.has_transformers |= tree.get("replacements").is_some();
         let charts = tree
@@ -366,9 +374,8 @@ impl KustomizationReader<'_> {
     }
 
     /// Only Kustomize's built-in transformers may run, and they can name files too.
-    fn read_plugin(&mut self, reference: &Value) {
+    fn read_plugin(&mut self, reference: &Value, is_generator: bool) {
         const HELP: &str = "pipe `kustomize build` to `taintlint -`; taintlint never runs plugins";
-        self.kustomization.has_transformers = true;
         let file;
         let region = if let Some(text) = reference.raw().filter(|text| text.contains('\n')) {
             file = self.kustomization.file.clone();
@@ -380,12 +387,14 @@ impl KustomizationReader<'_> {
             file = read;
             Region::of(&file)
         } else {
+            self.kustomization.has_transformers = true;
             return self.refuse(
                 reference.span,
                 "it builds its transformers from a folder",
                 HELP,
             );
         };
+        let mut needs_plugin = false;
         for document in yaml::indented_documents(region) {
             match document.parse(None) {
                 Ok(None) => {}
@@ -397,8 +406,20 @@ impl KustomizationReader<'_> {
                         }
                     }
                 }
-                _ => self.refuse(reference.span, "it needs a plugin", HELP),
+                _ => needs_plugin = true,
             }
+        }
+        let own = &mut self.kustomization;
+        if needs_plugin {
+            let failure = Failure::new(reference.span, "it needs a plugin", HELP);
+            own.obstacle.get_or_insert(failure);
+        }
+        if needs_plugin && is_generator {
+            own.plugin_generators
+                .extend(reference.raw().map(str::to_owned));
+        } else {
+            own.has_transformers = true;
+            own.can_do_without &= !needs_plugin;
         }
     }
 

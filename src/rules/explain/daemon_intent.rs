@@ -43,7 +43,7 @@ impl DaemonIntent {
             .filter(|class| class.sample().taints.iter().any(is_dedicated))
             .count();
         let evidence = || match pod.workload {
-            workload if aim::has_aim(pod.placement) || workload.subject.kind == "Plan" => None,
+            _ if aim::has_aim(pod.placement) => None,
             _ if reached >= missed => Some("it tolerates the other dedicated pools"),
             // A device plugin or a driver is needed only where its pods are, which `missing-node-agent` covers.
             workload if workload.works_on_its_node && workload.services.is_empty() => {
@@ -71,6 +71,9 @@ impl DaemonIntent {
         let (cluster, pool) = (context.cluster, class.sample());
         if is_windows(pool) {
             return None;
+        }
+        if self.serves == Served::Nodes {
+            return Some(format!("{}, so {}", self.evidence, self.loss));
         }
         let is_served = |pod: &Pod<'a>| {
             // A volume whose driver is known gets `missing-node-agent`.

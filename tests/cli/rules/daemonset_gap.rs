@@ -163,3 +163,33 @@ fn a_list_in_the_values_may_replace_the_charts_blanket_toleration() {
     assert!(findings("{operator: Exists}")[0].starts_with("warning daemonset-gap"));
     assert!(findings("{key: other, operator: Exists}")[0].starts_with("note daemonset-gap"));
 }
+
+const PLAN: &str = "apiVersion: upgrade.cattle.io/v1\nkind: Plan\nmetadata: {name: agents}\nspec:\n  version: v1.34.1\n";
+
+#[test]
+fn an_upgrade_plan_is_meant_for_every_node_that_it_selects() {
+    let pools = "pools: [{name: general}, {name: gpu, taints: ['gpu=true:NoSchedule']}]\n";
+    let findings_with = |fields: &str| {
+        let plan = format!("{PLAN}  nodeSelector: {{}}\n{fields}");
+        Repo::new(&[("cluster-taints.yaml", pools), ("plan.yaml", &plan)])
+            .findings(&["--ignore", "idle-pool"])
+    };
+    assert_eq!(findings_with(""), ["warning daemonset-gap plan.yaml:4"]);
+    assert_eq!(
+        findings_with("  tolerations: [{key: gpu, operator: Exists}]\n"),
+        NOTHING
+    );
+}
+
+#[test]
+fn an_upgrade_plan_with_no_selector_runs_nowhere_unless_it_is_a_patch() {
+    assert_eq!(
+        findings_in("plan.yaml", PLAN),
+        ["warning impossible-selector plan.yaml:4"]
+    );
+    let repo = Repo::new(&[
+        ("plan.yaml", PLAN),
+        ("kustomization.yaml", "patches: [{path: plan.yaml}]\n"),
+    ]);
+    assert_eq!(repo.findings(&["--no-render"]), NOTHING);
+}

@@ -195,7 +195,8 @@ fn an_app_that_cannot_be_built_does_not_hide_the_others_of_its_overlay() {
             "resources: [pod.yaml]\ncomponents: ['https://example.invalid/a']",
             false,
         ),
-        ("resources: [pod.yaml]\ngenerators: [plugin.yaml]", false),
+        ("resources: [pod.yaml]\ngenerators: [plugin.yaml]", true),
+        ("resources: [pod.yaml]\ntransformers: [plugin.yaml]", false),
     ] {
         let repo = tree_of_apps(other);
         for deployer in ["", FLUX] {
