@@ -24,5 +24,4 @@ mod snapshot;
 mod syntax;
 mod tools;
 
-pub use crate::cli::Status;
-pub use crate::cli::run;
+pub use crate::cli::{Status, run};

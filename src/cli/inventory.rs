@@ -15,12 +15,10 @@ use crate::deploy::RunOptions;
 use crate::facts::Kinds;
 use crate::files::Workspace;
 use crate::kube::Inventory;
-use crate::project;
 use crate::project::inventory::{InventoryError, declare};
-use crate::report;
 use crate::snapshot::{Kubectl, KubectlError, Snapshot, drift, group_nodes};
-use crate::tools;
 use crate::tools::native::format::NativeResident;
+use crate::{project, report, tools};
 
 pub fn run(flags: &InventoryFlags, console: &Console) -> Result<Status, Stop> {
     let mut request = InputFlags::rendering_for(flags.cluster.clone(), flags.fetch).request(&[])?;

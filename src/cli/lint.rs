@@ -10,13 +10,12 @@ use super::overwrite;
 use crate::base::words;
 use crate::config::{FailOn, RuleChoice};
 use crate::deploy::RunOptions;
-use crate::files;
 use crate::lint::fix::{Fixed, Fixer};
 use crate::lint::{self, Base, Baseline, BaselineError, Outcome};
 use crate::project::reach::load_reached;
 use crate::project::{Earlier, EarlierState, Project};
 use crate::report::{self, Format, Style};
-use crate::rules;
+use crate::{files, rules};
 
 const DEFAULT_BASELINE: &str = ".taintlint-baseline.json";
 

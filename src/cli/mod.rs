@@ -19,14 +19,13 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::Parser;
+pub use command::Status;
 
 use self::error::{Error, Stop};
 use self::flags::{Cli, Command};
 use self::output::Console;
 use crate::report;
 use crate::syntax::STACK_BYTES;
-
-pub use command::Status;
 
 const MAX_FAULTS_SHOWN: usize = 20;
 

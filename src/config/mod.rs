@@ -12,5 +12,4 @@ pub use load::{CONFIG_NAMES, Config, ConfigError};
 pub use policies::{Demand, Policy, PolicyConfig, PoolSet};
 pub use selection::{RuleChoice, Selection};
 pub use settings::{ClusterConfig, FailOn, IgnoreConfig, RenderConfig, Settings};
-
 pub use validate::Fault;

@@ -1,6 +1,5 @@
 //! The files as they were at a commit: the disk, with what has changed since then put back.
 
-use crate::base::SortedMap;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -10,6 +9,7 @@ use super::disk::Disk;
 use super::encoding;
 use super::file_system::{EntryKind, FileSystem, Next, ReadError, Visitor};
 use super::git::{Blob, Blobs, EarlierFile, GitError, Repository};
+use crate::base::SortedMap;
 
 /// As in Linux.
 const MAX_LINKS: usize = 40;

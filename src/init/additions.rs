@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::clusters::Clusters;
-
 use crate::base::path_names::Meaning;
 use crate::project::Project;
 use crate::project::route::names::{cluster_name_in, folders_on, is_within, last_part, words_of};

@@ -7,8 +7,7 @@ use foldhash::HashMap;
 
 use super::described::{Described, declared};
 use super::terraform;
-use crate::base::Gap;
-use crate::base::SortedMap;
+use crate::base::{Gap, SortedMap};
 use crate::facts::gaps::TEMPLATE;
 use crate::facts::prefilter::named_kinds;
 use crate::files::FileKind;

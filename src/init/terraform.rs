@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use tiny_sort::stable::sort_by;
+
 use super::described::{Described, declared};
 use crate::base::SortedMap;
 use crate::base::path_names::{self, Meaning};
@@ -11,7 +13,6 @@ use crate::kube::{ClusterFamily, Pool};
 use crate::project::Project;
 use crate::project::route::names::{cluster_name_in, is_example, last_part, words_of};
 use crate::tools::terraform::roots::Terraform;
-use tiny_sort::stable::sort_by;
 
 pub fn regroup(mut described: Vec<Described>, project: &Project) -> Vec<Described> {
     let terraform = Terraform::new(&project.workspace, &project.setup.options);

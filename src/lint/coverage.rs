@@ -1,13 +1,13 @@
 //! For each cluster: what was judged, what was assumed, and what was not checked.
 
-use crate::base::sorted_unique;
-use foldhash::HashMap;
 use std::cmp::Reverse;
 
-use crate::base::{Gap, Hides};
+use foldhash::HashMap;
+use tiny_sort::stable::sort_by_key;
+
+use crate::base::{Gap, Hides, sorted_unique};
 use crate::kube::Completeness;
 use crate::project::{ClusterKey, ClusterState, Project};
-use tiny_sort::stable::sort_by_key;
 
 #[derive(Clone)]
 pub struct Coverage {

@@ -1,6 +1,5 @@
 //! What a lint gives to a report.
 
-use crate::lint::coverage::judged_releases;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
@@ -8,6 +7,7 @@ use super::coverage::Coverage;
 use super::since::Since;
 use crate::base::{Finding, Gap};
 use crate::kube::{Basis, Completeness, Inventory, Workload};
+use crate::lint::coverage::judged_releases;
 use crate::project::{Delivery, Project};
 
 pub struct Outcome {

@@ -1,13 +1,14 @@
 //! Fixes and suppressions as code actions. A fix is tried out first, just as `--fix` tries it.
 
-use gen_lsp_types::{
-    CodeAction, CodeActionDisabled, CodeActionKind, OptionalVersionedTextDocumentIdentifier, Range,
-    TextDocumentEdit, TextDocumentIdentifier, TextEdit, WorkspaceEdit,
-};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+
+use gen_lsp_types::{
+    CodeAction, CodeActionDisabled, CodeActionKind, OptionalVersionedTextDocumentIdentifier, Range,
+    TextDocumentEdit, TextDocumentIdentifier, TextEdit, WorkspaceEdit,
+};
 use tiny_sort::stable::sort_by_key;
 
 use super::analysis::{Analysis, AnalysisOptions};

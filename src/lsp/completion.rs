@@ -1,14 +1,13 @@
 //! The keys and values of taints and node labels, from the inventory.
 
-use gen_lsp_types::{CompletionItem, CompletionItemKind, TextEdit};
 use std::collections::BTreeSet;
 
+use gen_lsp_types::{CompletionItem, CompletionItemKind, TextEdit};
 use serde_json::json;
 
 use super::cursor::Spot;
 use super::positions::Positions;
-use crate::base::SortedMap;
-use crate::base::words;
+use crate::base::{SortedMap, words};
 use crate::kube::{Effect, NODE_NAME, Operator, Pool};
 use crate::report::escape_for_terminal;
 use crate::syntax::scalar;

@@ -1,12 +1,12 @@
 //! Findings, and the reasons why a run cannot be done, as the editor shows them.
 
-use gen_lsp_types::{Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Range};
 use std::path::PathBuf;
 
+use gen_lsp_types::{Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Range};
+
 use super::documents::OpenDocuments;
-use crate::base::SortedMap;
 use crate::base::parallel::{self, Batch};
-use crate::base::{Finding, Level, Origin, SourceFile};
+use crate::base::{Finding, Level, Origin, SortedMap, SourceFile};
 use crate::config::ConfigError;
 use crate::deploy::SetupError;
 use crate::files::Workspace;

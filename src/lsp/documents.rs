@@ -1,14 +1,14 @@
 //! The files that are open in the editor.
 
-use gen_lsp_types::{Location, TextDocumentContentChangeEvent, Uri};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use gen_lsp_types::{Location, TextDocumentContentChangeEvent, Uri};
 
 use super::positions::{BYTE_ORDER_MARK, Positions};
 use super::protocol::Encoding;
 use super::uri;
-use crate::base::SortedMap;
-use crate::base::{SourceFile, Span};
+use crate::base::{SortedMap, SourceFile, Span};
 use crate::files::Buffers;
 
 #[derive(Clone)]

@@ -1,7 +1,8 @@
 //! Offsets in a text as the engine has it, and positions in it as the editor counts them.
 
-use gen_lsp_types::{Position, Range};
 use std::sync::Arc;
+
+use gen_lsp_types::{Position, Range};
 
 use super::protocol::Encoding;
 use crate::base::{FileId, Origin, SourceFile};

@@ -1,10 +1,9 @@
 //! The questions that an editor asks about a place in a file.
 
-use gen_lsp_types::{CodeActionParams, TextDocumentPositionParams};
-use serde_json::json;
 use std::time::Duration;
 
-use serde_json::Value;
+use gen_lsp_types::{CodeActionParams, TextDocumentPositionParams};
+use serde_json::{Value, json};
 
 use super::actions::ActionRequest;
 use super::analysis::Analysis;

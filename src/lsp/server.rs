@@ -1,14 +1,14 @@
 //! The loop over messages, and the protocol's life cycle.
 
-use gen_lsp_types::{
-    CodeActionOptions, InitializeResult, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
-    TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities, WorkspaceOptions,
-};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Instant;
 
+use gen_lsp_types::{
+    CodeActionOptions, InitializeResult, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
+    TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities, WorkspaceOptions,
+};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 use serde_json::{Value, json};

@@ -5,8 +5,7 @@ use foldhash::HashMap;
 use super::loaded::Project;
 use super::pairing::Pairing;
 use super::route::ClusterKey;
-use crate::base::SortedMap;
-use crate::base::Str;
+use crate::base::{SortedMap, Str};
 use crate::kube::{Basis, Completeness, Pool};
 use crate::scheduler::{Cluster, Pod};
 

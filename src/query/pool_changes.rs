@@ -1,10 +1,10 @@
 //! How the pools of a cluster differ before and after a change.
 
-use crate::base::sorted_unique;
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
+use crate::base::sorted_unique;
 use crate::kube::{Effect, Pool, Taint};
 use crate::scheduler::Cluster;
 

@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
+use tiny_sort::stable::sort_by_key;
+
 use super::escape;
 use super::place::{self, Place};
 use crate::base::Level;
 use crate::files::Workspace;
 use crate::lint::Outcome;
-use tiny_sort::stable::sort_by_key;
 
 fn data(text: &str) -> String {
     escape::terminal(text).replace('%', "%25")

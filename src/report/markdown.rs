@@ -2,13 +2,14 @@
 
 use std::io::{self, Write};
 
+use tiny_sort::stable::sort_by_key;
+
 use super::escape::markdown;
 use super::place::{self, Place};
 use super::{cluster_groups, coverage, skipped, summary};
 use crate::base::words;
 use crate::files::Workspace;
 use crate::lint::{Outcome, Since, UnjudgedLine};
-use tiny_sort::stable::sort_by_key;
 
 /// GitHub drops a summary of more than 1 MiB without a word.
 const MAX_ROWS: usize = 300;

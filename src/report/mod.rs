@@ -30,19 +30,18 @@ pub mod why;
 
 use std::io::{self, Write};
 
-use crate::files::Workspace;
-use crate::lint::Outcome;
-
 pub use coverage::write_coverage;
 pub use diff::{write_diff, write_withheld};
-pub use escape::terminal as escape_for_terminal;
-pub use escape::uri as escape_for_uri;
+pub use escape::{terminal as escape_for_terminal, uri as escape_for_uri};
 pub use json::write_document;
 pub use place::full_text;
 pub use skipped::write_skipped;
 pub use style::Style;
 pub use summary::{share_checked, write_gaps, write_summary};
 pub use text::write_findings;
+
+use crate::files::Workspace;
+use crate::lint::Outcome;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {

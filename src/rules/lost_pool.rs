@@ -14,8 +14,7 @@ use super::{
     impossible_selector, misspelled_selector, selector_mismatch, selects_no_pod, unschedulable,
     volume_conflict,
 };
-use crate::base::SortedMap;
-use crate::base::{Finding, Level, Rule, Span, words};
+use crate::base::{Finding, Level, Rule, SortedMap, Span, words};
 use crate::kube::{Basis, Fit, Taint, Workload};
 use crate::project::{Change, ClusterChange, PoolPair, Project};
 use crate::scheduler::{Obstacle, Pod};

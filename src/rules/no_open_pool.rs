@@ -1,9 +1,7 @@
 //! `no-open-pool`.
 
-use crate::base::sorted_unique;
-
 use super::definition::{Definition, Need};
-use crate::base::{Finding, Level, Rule};
+use crate::base::{Finding, Level, Rule, sorted_unique};
 use crate::facts::Fact;
 use crate::kube::{ClusterFamily, ClusterId, Inventory, Pool, Taint, Workload, keys};
 use crate::project::Project;

@@ -1,5 +1,7 @@
 //! `policy-violation`.
 
+use tiny_sort::stable::sort_by_key;
+
 use super::context::{ClusterContext, PodContext, PodScope};
 use super::definition::{Definition, Need};
 use super::edits::insertion;
@@ -16,7 +18,6 @@ use crate::config::{Demand, PoolSet};
 use crate::kube::{Fit, Pool, Requirement, Taint, keys};
 use crate::project::{ClusterState, Project};
 use crate::scheduler::{Class, Labels, Obstacle};
-use tiny_sort::stable::sort_by_key;
 
 const RULE: Rule = Rule::new("policy-violation", Level::Error);
 

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
+use tiny_sort::stable::sort_by_key;
+
 use super::definition::{Definition, Need};
 use super::unchecked;
-use crate::base::SortedMap;
-use crate::base::{Finding, Level, Rule, words};
+use crate::base::{Finding, Level, Rule, SortedMap, words};
 use crate::project::{Project, at_editable_place};
 use crate::render::Failure;
-use tiny_sort::stable::sort_by_key;
 
 const RULE: Rule = Rule::RENDER_ERROR;
 

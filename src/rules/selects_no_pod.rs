@@ -1,13 +1,12 @@
 //! `selects-no-pod`.
 
-use crate::base::CollectMap;
 use serde_json::{Map, Value, json};
 
 use super::context::{PodContext, PodScope};
 use super::definition::Definition;
 use super::edits::new_field;
 use crate::base::rule::Confidence;
-use crate::base::{Edit, Finding, Level, Rule, Span, words};
+use crate::base::{CollectMap, Edit, Finding, Level, Rule, Span, words};
 use crate::kube::{
     Completeness, Fit, Operator, PeerSelector, Purpose, Requirement, Workload, keys,
 };

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tiny_sort::stable::sort_by_key;
+
 use super::context::{PodContext, PodScope};
 use super::definition::Definition;
 use super::edits::insertion;
@@ -13,7 +15,6 @@ use crate::kube::{
     keys,
 };
 use crate::scheduler::{Cluster, Pod};
-use tiny_sort::stable::sort_by_key;
 
 const RULE: Rule = Rule::new("toleration-without-selector", Level::Warning);
 

@@ -7,10 +7,9 @@ use foldhash::{HashMap, HashSet};
 use tiny_sort::stable::sort_by_key;
 
 use super::definition::{Definition, Need};
-use crate::base::SortedMap;
 use crate::base::parallel::{self, Batch};
 use crate::base::rule::Confidence;
-use crate::base::{Finding, Level, Rule, Span, words};
+use crate::base::{Finding, Level, Rule, SortedMap, Span, words};
 use crate::deploy::values_pods::ReleaseValues;
 use crate::facts::placement_field;
 use crate::facts::pod::field_names::AFFINITIES;

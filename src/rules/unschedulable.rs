@@ -1,5 +1,7 @@
 //! `unschedulable`.
 
+use tiny_sort::stable::sort_by_key;
+
 use super::context::{Cause, PodContext, PodScope};
 use super::definition::{Definition, Need};
 use super::explain::advice::Advice;
@@ -12,7 +14,6 @@ use crate::base::{Finding, Level, Rule, Span, words};
 use crate::kube::{Completeness, Fit, NODE_NAME, Pool, Requirement, keys};
 use crate::project::Project;
 use crate::scheduler::{Cluster, Obstacle, Pod};
-use tiny_sort::stable::sort_by_key;
 
 pub const RULE: Rule = Rule::new("unschedulable", Level::Error);
 

@@ -6,8 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::admission::Pod;
 use super::daemon_shares::DaemonShares;
-use crate::base::SortedMap;
-use crate::base::words;
+use crate::base::{SortedMap, words};
 use crate::kube::{
     Effect, NODE_NAME, Operator, OtherLabels, Pool, Provisioner, Taint, agents, keys,
 };

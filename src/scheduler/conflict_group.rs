@@ -2,6 +2,8 @@
 
 use std::ptr;
 
+use tiny_sort::stable::sort_by_key;
+
 use super::admission::Pod;
 use super::capacity::Domains;
 use super::classes::Class;
@@ -10,7 +12,6 @@ use super::conflicts::Conflict;
 use super::peers::meets_own_term;
 use super::port_index::stays;
 use crate::kube::{Fit, PodAffinityTerm, keys};
-use tiny_sort::stable::sort_by_key;
 
 /// A pod and its rivals, which need more domains than there are.
 pub struct ConflictGroup<'s, 'a> {
@@ -200,9 +201,8 @@ impl<'a> Cluster<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kube::Pool;
-    use crate::kube::Workload;
     use crate::kube::builder::{inventory, node, pool, workload};
+    use crate::kube::{Pool, Workload};
     use crate::scheduler::testing::cluster;
 
     /// For each workload, how many rivals crowd it out.

@@ -10,8 +10,7 @@ use foldhash::HashMap;
 use super::admission::Pod;
 use super::labels::Labels;
 use super::verdict::{self, Obstacle, Verdict};
-use crate::base::SortedMap;
-use crate::base::Str;
+use crate::base::{SortedMap, Str};
 use crate::kube::{Basis, Completeness, Fit, Pool};
 
 /// By the address of the pool.

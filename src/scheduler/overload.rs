@@ -1,6 +1,5 @@
 //! Workloads that can run only on bounded pools, and that do not fit there together.
 
-use crate::base::sorted_unique;
 use std::cmp::Reverse;
 
 use foldhash::HashSet;
@@ -9,7 +8,7 @@ use tiny_sort::stable::sort_by_key;
 use super::admission::Pod;
 use super::classes::{Class, fixed_size};
 use super::cluster::{Cluster, Overload};
-use crate::base::SortedMap;
+use crate::base::{SortedMap, sorted_unique};
 use crate::kube::{Completeness, Fit};
 
 /// More sets of pools than this are not compared.

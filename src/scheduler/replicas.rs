@@ -158,9 +158,8 @@ impl<'a> Cluster<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kube::Pool;
-    use crate::kube::Workload;
     use crate::kube::builder::{inventory, node, pool, workload};
+    use crate::kube::{Pool, Workload};
     use crate::scheduler::testing::cluster;
 
     /// The room for five replicas of the first workload, if there is too little.

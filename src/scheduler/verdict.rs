@@ -3,8 +3,7 @@
 use super::admission::Pod;
 use super::labels::{Labels, is_chosen_per_node};
 use super::volumes::Mount;
-use crate::base::SortedMap;
-use crate::base::Span;
+use crate::base::{SortedMap, Span};
 use crate::kube::{
     Effect, Fit, HostPort, Known, NodeSelectorTerm, OtherLabels, PodAffinityTerm, Pool,
     Requirement, ResourceRequest, Taint, Workload, agents, keys,

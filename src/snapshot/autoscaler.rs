@@ -4,8 +4,7 @@ use regex::bytes::Regex;
 use serde_json::Value as Json;
 
 use super::kubectl::{items, text};
-use crate::base::SortedMap;
-use crate::base::Str;
+use crate::base::{SortedMap, Str};
 use crate::kube::keys;
 
 /// The name of each group, with the most nodes that it may have.

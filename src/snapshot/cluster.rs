@@ -14,8 +14,7 @@ use super::residents::Residents;
 use super::resources::{
     AUTOSCALER_STATUS, COMPUTE_CLASSES, CONFIG_MAPS, CONTROLLERS, DEFINITIONS, NODES, PODS,
 };
-use crate::base::SortedMap;
-use crate::base::{Origin, Span, Str};
+use crate::base::{Origin, SortedMap, Span, Str};
 use crate::facts::{Facts, Kinds, TargetNamespace, Usage, read_file};
 use crate::files::Workspace;
 use crate::kube::{ClusterSettings, Effect, Inventory, Platform, Pool, Provisioner, keys};

@@ -1,10 +1,8 @@
 //! How a declared inventory differs from the cluster, pool by pool.
 
-use crate::base::sorted_unique;
-
 use serde::Serialize;
 
-use crate::base::words;
+use crate::base::{sorted_unique, words};
 use crate::kube::{
     ClusterSettings, Inventory, OtherLabels, Pool, Provisioner, Requirement, Taint, keys, quantity,
 };

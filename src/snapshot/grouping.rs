@@ -6,8 +6,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use tiny_sort::stable::{sort_by, sort_by_key};
 
-use crate::base::SortedMap;
-use crate::base::Str;
+use crate::base::{SortedMap, Str};
 use crate::facts::pools::derived::{MIB_IN_THOUSANDTHS, derive_choice};
 use crate::kube::{Inventory, OtherLabels, Pool, Provisioner, keys};
 

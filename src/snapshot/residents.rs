@@ -1,6 +1,5 @@
 //! The top-level workloads of a cluster, with the placement that their pods really have.
 
-use crate::base::CollectMap;
 use std::collections::BTreeMap;
 use std::iter;
 
@@ -9,8 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::kubectl::{items, text};
 use super::resources::CONTROLLERS;
-use crate::base::SortedMap;
-use crate::base::{Span, Str};
+use crate::base::{CollectMap, SortedMap, Span, Str};
 use crate::facts::pod::field_names::REQUIRED;
 use crate::facts::pod::requests::pod_requests;
 use crate::kube::{keys, quantity};

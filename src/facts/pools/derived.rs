@@ -1,11 +1,12 @@
 //! The labels and sizes that follow from a pool's machine types, image and zones.
 
+use tiny_sort::stable::sort;
+
 use super::building::comma_separated;
 use crate::base::{Span, Str};
 use crate::kube::machine::{Accelerator, Machine};
 use crate::kube::{Operator, Pool, Requirement, keys};
 use crate::syntax::Value;
-use tiny_sort::stable::sort;
 
 pub const MIB_IN_THOUSANDTHS: i64 = 1000 << 20;
 

@@ -3,8 +3,9 @@
 use std::iter;
 use std::ops::Range;
 
-use crate::base::{FileId, Span};
 use tiny_sort::stable::sort_by_key;
+
+use crate::base::{FileId, Span};
 
 /// Sorted ranges that do not overlap.
 pub struct SpanSet(Vec<Range<usize>>);

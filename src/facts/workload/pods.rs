@@ -4,10 +4,8 @@ use super::inheritance::effective_spec;
 use super::insertion_point::insertion_point;
 use super::rollout::{daemon_surge_only, surge_only};
 use super::sites::{Site, pod_sites, unwritten_sites};
-use crate::base::Finding;
-use crate::base::Rule;
 use crate::base::rule::Confidence;
-use crate::base::{Span, Str};
+use crate::base::{Finding, Rule, Span, Str};
 use crate::facts::api_version::check_api_version;
 use crate::facts::kinds::{KindRow, PodLayout, is_on, pod_paths};
 use crate::facts::misplaced::{
@@ -19,11 +17,10 @@ use crate::facts::pod::placement::read_placement;
 use crate::facts::pod::services::{agent_annotations, services};
 use crate::facts::reader::Reader;
 use crate::facts::storage::claim_templates;
-use crate::kube::NodeAgent;
 use crate::kube::queue::QUEUE_LABEL;
 use crate::kube::{
-    Basis, Completeness, Field, Known, Placement, PlacementRef, PodSpans, ValuePaths, Workload,
-    Written,
+    Basis, Completeness, Field, Known, NodeAgent, Placement, PlacementRef, PodSpans, ValuePaths,
+    Workload, Written,
 };
 use crate::syntax::{Map, Value};
 

@@ -1,10 +1,9 @@
 //! What `--fetch` has downloaded. Each download is one folder, which appears whole or not at all.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
+use std::{fs, io};
 
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};

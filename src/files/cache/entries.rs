@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
+
 use tiny_sort::stable::sort;
 
 /// The share of the bound that one entry may take, and that may be written between two clean-ups.

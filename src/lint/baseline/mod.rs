@@ -11,8 +11,7 @@ use serde::{Deserialize, Serialize};
 use self::entry::{Accepted, BaselineEntry, BaselinePlace};
 use self::scope::RunScope;
 use super::outcome::Outcome;
-use crate::base::SortedMap;
-use crate::base::{Finding, secrets};
+use crate::base::{Finding, SortedMap, secrets};
 use crate::files::{ReadError, Workspace};
 use crate::project::Project;
 

@@ -6,15 +6,14 @@ mod unjudged_lines;
 
 use std::path::{Path, PathBuf};
 
+pub use moves::Move;
 use serde::Serialize;
+pub use unjudged_lines::UnjudgedLine;
 
 use crate::base::rule::Confidence;
 use crate::base::{Finding, Level, Rule};
 use crate::project::{Change, Earlier, EarlierState, Project};
 use crate::rules;
-
-pub use moves::Move;
-pub use unjudged_lines::UnjudgedLine;
 
 /// The merge base, judged.
 pub struct Base {

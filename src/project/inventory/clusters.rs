@@ -1,11 +1,8 @@
 //! Sorts pools into clusters, since the pools of two are never merged.
 
-use crate::base::sorted_unique;
-
 use foldhash::HashSet;
 
-use crate::base::SortedMap;
-use crate::base::{Finding, Gap, Str};
+use crate::base::{Finding, Gap, SortedMap, Str, sorted_unique};
 use crate::facts::pools::label_checks::check_labels;
 use crate::facts::{Facts, MissingPools, Readers};
 use crate::files::{Workspace, paths};

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use tiny_sort::stable::sort;
+
 use super::amendments::apply_amendments;
 use super::clusters::{gaps, link, split_by_cluster};
 use super::gaps::{CHART_NOT_RENDERED, NO_POOLS, UNKNOWN_COMMAND_TARGET};
@@ -23,7 +25,6 @@ use crate::tools::terraform::modules::is_terraform;
 use crate::tools::terraform::root_clusters::pick_in_terraform;
 use crate::tools::terraform::roots::Terraform;
 use crate::tools::terraform::variables::is_variable_file;
-use tiny_sort::stable::sort;
 
 #[derive(Default)]
 pub struct Declared {

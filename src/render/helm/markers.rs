@@ -1,11 +1,11 @@
 //! Placement that is made only to be recognised in a render, and what is left of a pod's placement without it.
 
-use crate::base::CollectMap;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Value as Json, json};
 
 use super::values::{marker, marker_in};
+use crate::base::CollectMap;
 use crate::facts::pod::field_names::REQUIRED;
 use crate::kube::spellings::PlacementField;
 use crate::kube::{Effects, Known, NODE_NAME, Placement, Requirement, Toleration};

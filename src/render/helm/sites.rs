@@ -1,6 +1,5 @@
 //! The places in a chart that print a workload, and the values that turn each on.
 
-use crate::base::CollectMap;
 use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
@@ -8,6 +7,7 @@ use serde_json::Value as Json;
 use super::chart::Chart;
 use super::conditions::{Conditions, KindLine, kind_lines};
 use super::template_scan::Definitions;
+use crate::base::CollectMap;
 use crate::facts::Kinds;
 use crate::facts::kinds::built_in_named;
 use crate::files::paths;

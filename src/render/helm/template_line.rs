@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::base::{SourceFile, Span, indentation};
 use tiny_sort::stable::sort_by_key;
+
+use crate::base::{SourceFile, Span, indentation};
 
 /// How many lines before and after are compared to choose between equal lines.
 const REACH: usize = 40;

@@ -95,8 +95,7 @@ mod tests {
 
     use super::*;
     use crate::base::Span;
-    use crate::syntax::Region;
-    use crate::syntax::yaml;
+    use crate::syntax::{Region, yaml};
 
     fn tree(text: &str) -> Value {
         yaml::parse_first(Region::pinned(text, Span::default()))

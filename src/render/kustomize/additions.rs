@@ -1,9 +1,9 @@
 //! What Flux or Argo CD adds to a folder before and after Kustomize builds it.
 
-use foldhash::HashMap;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use serde_json::{Value as Json, json};
 
 use crate::base::{Span, words};

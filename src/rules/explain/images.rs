@@ -1,15 +1,14 @@
 //! The platforms on which a pod can land, and the images that are not built for them.
 
-use crate::base::sorted_unique;
-use foldhash::HashMap;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use foldhash::HashMap;
+
 use super::exposure::admits;
 use super::platforms::{is_not_for_windows, is_windows};
-use crate::base::SortedMap;
 use crate::base::parallel::{self, Batch};
-use crate::base::{Span, Str};
+use crate::base::{SortedMap, Span, Str, sorted_unique};
 use crate::files::cache::DownloadFault;
 use crate::kube::{Completeness, Pool, Requirement, Written, keys};
 use crate::project::Project;

@@ -2,16 +2,16 @@
 
 use std::cmp::Reverse;
 
-use crate::base::SortedMap;
+use tiny_sort::stable::sort_by_key;
+
 use crate::base::rule::Confidence;
-use crate::base::{Finding, Rule, words};
+use crate::base::{Finding, Rule, SortedMap, words};
 use crate::kube::{
     Completeness, Effect, Effects, Fit, Known, Requirement, Taint, Toleration, TolerationOperator,
     keys,
 };
 use crate::rules::context::ClusterContext;
 use crate::scheduler::Pod;
-use tiny_sort::stable::sort_by_key;
 
 /// How many workloads must agree, for each one that does not.
 const MAJORITY: usize = 3;

@@ -1,7 +1,6 @@
 //! The actions of Go's templates that only name, compare or pass on values. Any other is unknown.
 
-use crate::base::template_actions::code_of;
-use crate::base::template_actions::{actions, depth_change, keyword_of, replace_actions};
+use crate::base::template_actions::{actions, code_of, depth_change, keyword_of, replace_actions};
 use crate::syntax::value::{ScalarType, Value};
 
 const MAX_NESTING: usize = 8;

@@ -19,6 +19,5 @@ mod values;
 
 pub use blocks::Instances;
 pub use files::{FileAccess, Outputs};
-pub use module::Export;
-pub use module::{Module, SharedBudget};
+pub use module::{Export, Module, SharedBudget};
 pub use parser::parse;

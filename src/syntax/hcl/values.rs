@@ -1,9 +1,10 @@
 //! Terraform's view of a value in the tree.
 
+use tiny_sort::stable::sort_by_key;
+
 use crate::base::Span;
 use crate::syntax::budget::Budget;
 use crate::syntax::value::{Entry, ScalarType, Value};
-use tiny_sort::stable::sort_by_key;
 
 /// Whether nothing in it, at any depth, is unknown.
 pub fn is_known(node: &Value) -> bool {

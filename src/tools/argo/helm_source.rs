@@ -4,6 +4,8 @@
 
 use std::path::{Path, PathBuf};
 
+use tiny_sort::stable::sort_by_key;
+
 use super::source::revision_of;
 use crate::deploy::missing::Missing;
 use crate::deploy::{DeployContext, Release};
@@ -12,7 +14,6 @@ use crate::render::helm::fetch::Choice;
 use crate::render::helm::{Assignment, RemoteChart, Typing};
 use crate::syntax::Value;
 use crate::syntax::substring::{parse_string, substring};
-use tiny_sort::stable::sort_by_key;
 
 /// Gives `release` all that `source`, which is one of those of `application`, says under `helm`.
 pub fn configure(

@@ -1,7 +1,6 @@
 //! Node objects.
 
-use crate::base::CollectMap;
-use crate::base::{Finding, Rule, Str};
+use crate::base::{CollectMap, Finding, Rule, Str};
 use crate::facts::effect::Spelling;
 use crate::facts::fields::report_repeated_keys;
 use crate::facts::pod::requests::amounts;

@@ -1,12 +1,11 @@
 //! The types of `cluster-taints.yaml`, which give its schema and its printed form.
 
-use crate::base::CollectMap;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::Str;
+use crate::base::{CollectMap, Str};
 use crate::kube::{
     Admission, ClusterSettings, Inventory, OtherLabels, OtherNodes, Platform, Pool, Provisioner,
     quantity,

@@ -28,10 +28,9 @@ use super::root_clusters::{
 use super::survey::Survey;
 use super::terragrunt::{UNIT_FILE, Unit};
 use super::variables::{may_be_given_to, root_inputs, with_defaults_unknown};
-use crate::base::SortedMap;
 use crate::base::parallel::{self, Batch};
 use crate::base::path_names::Meaning;
-use crate::base::{Finding, Rule, SourceFile, Span, Str};
+use crate::base::{Finding, Rule, SortedMap, SourceFile, Span, Str};
 use crate::deploy::release::empty_map;
 use crate::facts::fact::PoolLink;
 use crate::facts::gaps::{MAY_MAKE_NODES, TOO_MANY_STEPS};

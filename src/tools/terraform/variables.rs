@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use tiny_sort::stable::sort_by_key;
+
 use super::modules::{Modules, files_in};
 use crate::base::{SourceFile, Span};
 use crate::facts::gaps::UNPARSED;
@@ -13,7 +15,6 @@ use crate::facts::{FileReader, Input, Layers};
 use crate::files::paths;
 use crate::syntax::hcl::{self, Module};
 use crate::syntax::{Entry, Map, Region, Value, yaml};
-use tiny_sort::stable::sort_by_key;
 
 pub const INPUTS: &[Input] = &[Input::File(FileReader {
     matches: |file| {

@@ -1,5 +1,7 @@
 //! Functions on lists.
 
+use tiny_sort::stable::sort_by;
+
 use crate::base::Span;
 use crate::syntax::budget::Budget;
 use crate::syntax::hcl::values::{
@@ -7,7 +9,6 @@ use crate::syntax::hcl::values::{
     unified,
 };
 use crate::syntax::value::{ScalarType, Value};
-use tiny_sort::stable::sort_by;
 
 /// Terraform's own limit on `range`.
 const MAX_RANGE_LENGTH: i64 = 1024;
