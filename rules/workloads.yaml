@@ -296,6 +296,7 @@ rows:
     pods: [spec]
     layout: label-selector
     daemon: true
+    containers: [upgrade]
     purpose: upgrades
 
 # Groups that Kubernetes itself serves, or once did. A built-in kind under one of them is a workload.

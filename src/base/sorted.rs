@@ -30,7 +30,7 @@ pub trait CollectMap<K, V>: Iterator<Item = (K, V)> + Sized {
 impl<K, V, I: Iterator<Item = (K, V)>> CollectMap<K, V> for I {}
 
 /// A hash map that is sorted each time that it is iterated, so that no report depends on the order of hashes.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct SortedMap<K, V>(HashMap<K, V>);
 
 impl<K, V> Default for SortedMap<K, V> {

@@ -66,6 +66,14 @@ pub fn run(flags: &InitFlags, console: &Console) -> Result<Status, Stop> {
     }
     save(name.as_ref(), |out| out.write_all(config.text().as_bytes()))?;
     console.remark(|out| writeln!(out, "Wrote {name}. Read it, then run `taintlint`."));
+    if project
+        .clusters()
+        .all(|state| state.inventory.pools.is_empty())
+    {
+        let line =
+            "It names no node pools, since none were found. Its comments say how to add them.";
+        console.remark(|out| writeln!(out, "{line}"));
+    }
     for (path, cluster, why) in config.guesses() {
         let line = format!(
             "{path} goes to cluster {cluster}, because {}.",

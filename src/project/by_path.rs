@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use tiny_sort::stable::sort_by_key;
 
 use super::error::LoadError;
 use super::file_roles::{FileRole, FileRoles};
@@ -418,11 +417,8 @@ impl<'a> ByPath<'a> {
                 && self.setup.inputs.has_file(file)
                 && environment_of_values(file).is_some()
         });
-        sort_by_key(&mut files, |file| {
-            !self
-                .workspace
-                .read(file)
-                .is_ok_and(|file| may_hold_placement(&file.text))
+        let (placing, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| {
+            (self.workspace.read(file)).is_ok_and(|file| may_hold_placement(&file.text))
         });
         let with_values = |file: PathBuf| {
             let job = HelmJob {
@@ -434,8 +430,9 @@ impl<'a> ByPath<'a> {
                 ..self.deploy_chart(job, false)
             }
         };
-        files
+        placing
             .into_iter()
+            .chain(others)
             .take(MAX_VALUES_TRIED)
             .map(with_values)
             .collect()

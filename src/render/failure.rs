@@ -24,6 +24,13 @@ pub struct Failure {
 impl Failure {
     pub const NOT_DOWNLOADED: &str = "the download failed";
 
+    pub const GENERATOR_LEFT_OUT: &str = "what this generates is not checked";
+
+    /// The build goes on without the generator, so any other failure says more.
+    pub fn is_only_of_generator(&self) -> bool {
+        self.label == Self::GENERATOR_LEFT_OUT
+    }
+
     pub fn new(span: Span, cause: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
             span,

@@ -5,8 +5,10 @@ use std::collections::hash_map::Entry;
 use foldhash::HashMap;
 use tiny_sort::stable::sort;
 
-use crate::base::{Finding, words};
+use crate::base::Finding;
 use crate::lint::Outcome;
+
+const MAX_NAMED: usize = 8;
 
 /// Each mistake once, with its clusters named in the message, unless no finding has a cluster.
 pub fn join(outcome: &Outcome) -> Option<Outcome> {
@@ -46,6 +48,14 @@ fn each_once(findings: &[Finding]) -> Vec<Finding> {
     groups.iter().map(|group| joined(group)).collect()
 }
 
+fn named(clusters: &[&str]) -> String {
+    let shown = clusters[..clusters.len().min(MAX_NAMED)].join(", ");
+    match clusters.len().saturating_sub(MAX_NAMED) {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
+
 fn joined(group: &[&Finding]) -> Finding {
     let mut first = group[0].clone();
     if group.len() == 1 {
@@ -68,7 +78,13 @@ fn joined(group: &[&Finding]) -> Finding {
     } else {
         "clusters"
     };
-    first.message += &format!(" ({noun} {})", words::clip(&clusters.join(", "), 400));
+    first.message +=
+        &if group.iter().any(|other| other.message != first.message) && clusters.len() > 1 {
+            let others = &clusters[1..];
+            format!(" (cluster {own}, and likewise {})", named(others))
+        } else {
+            format!(" ({noun} {})", named(&clusters))
+        };
     first.renders = group
         .iter()
         .flat_map(|finding| finding.renders.clone())

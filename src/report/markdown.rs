@@ -37,7 +37,7 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, workspace: &Workspace) -> i
                 &place::message(finding),
                 finding.help.as_deref().unwrap_or_default(),
             ]
-            .map(|text| markdown(&words::clip(text, 300)));
+            .map(|text| markdown(&words::clip(text, 600)));
             writeln!(
                 out,
                 "| {} | `{}` | {file}:{} | {message} | {help} |",
@@ -58,7 +58,7 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, workspace: &Workspace) -> i
     for line in skipped::lines(&outcome.summary.skipped) {
         writeln!(out, "- Not checked: {}", markdown(&line))?;
     }
-    for line in summary::advice(&outcome.summary) {
+    for line in summary::advice(&summary::beyond_findings(outcome)) {
         writeln!(out, "- {}", markdown(&line))?;
     }
     coverage::write_markdown(out, &outcome.summary.coverage)

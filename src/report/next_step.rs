@@ -52,7 +52,7 @@ fn for_commonest_gap(summary: &Summary) -> Option<Step> {
     Some((
         count,
         if step == SEE_FINDING {
-            "fix what `render-error` reports"
+            "run `taintlint --select render-error` to see what could not be rendered, and why"
         } else {
             step
         },

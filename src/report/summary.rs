@@ -150,9 +150,9 @@ pub fn write_gaps(out: &mut dyn Write, summary: &Summary, style: Style) -> io::R
     )
 }
 
-pub fn write_summary(out: &mut dyn Write, outcome: &Outcome, style: Style) -> io::Result<()> {
+/// The summary without the failed renders, where findings have named them and said why.
+pub fn beyond_findings(outcome: &Outcome) -> Summary {
     let mut summary = outcome.summary.clone();
-    // Its finding has said so, and why.
     if outcome
         .findings
         .iter()
@@ -160,6 +160,11 @@ pub fn write_summary(out: &mut dyn Write, outcome: &Outcome, style: Style) -> io
     {
         summary.skipped.retain(|gap| gap.reason != RENDER_FAILED);
     }
+    summary
+}
+
+pub fn write_summary(out: &mut dyn Write, outcome: &Outcome, style: Style) -> io::Result<()> {
+    let summary = beyond_findings(outcome);
     let sentences = advice(&summary)
         .into_iter()
         .chain(fixable_line(&outcome.findings));

@@ -15,7 +15,7 @@ pub use explain::advice::Advice;
 pub use explain::assumed::verdict_within_doubt;
 pub use explain::hazards::{Hazards, Risk};
 pub use explain::reasons::Reason;
-pub use render_error::is_failed_download;
+pub use render_error::{is_failed_download, is_only_of_generator};
 pub use run::{ClusterFindings, Rules};
 
 use crate::base::{Rule, UnknownRule};

@@ -29,6 +29,10 @@ pub fn is_failed_download(finding: &Finding) -> bool {
     finding.rule == RULE && finding.label == Failure::NOT_DOWNLOADED
 }
 
+pub fn is_only_of_generator(finding: &Finding) -> bool {
+    finding.rule == RULE && finding.label == Failure::GENERATOR_LEFT_OUT
+}
+
 /// With `unchecked` on, that rule reports these.
 fn failed_downloads(project: &Project) -> Vec<Finding> {
     let mut findings = Vec::new();

@@ -22,7 +22,7 @@ use crate::kube::{
     Basis, Completeness, Field, Known, NodeAgent, Placement, PlacementRef, PodSpans, ValuePaths,
     Workload, Written,
 };
-use crate::syntax::{Map, Value};
+use crate::syntax::{Map, Value, placeholder};
 
 pub fn read_workload(reader: &mut Reader<'_>, object: &Value, rows: &[&KindRow]) {
     let start = reader.checkpoint();
@@ -51,7 +51,17 @@ pub fn read_workload(reader: &mut Reader<'_>, object: &Value, rows: &[&KindRow])
             let spec = effective_spec(reader, object, row, &site);
             let mut placement = read_placement(reader, &spec);
             if row.layout == PodLayout::LabelSelector && site.spec.get("nodeSelector").is_none() {
-                if misplaced.is_empty() && misplaced_above.is_empty() {
+                // A patch leaves out the container, and a key that is yet to be replaced may be the selector.
+                let is_complete = row
+                    .containers
+                    .iter()
+                    .all(|name| site.spec.get(name).is_some())
+                    && site
+                        .spec
+                        .entries()
+                        .iter()
+                        .all(|entry| !placeholder::holds(&entry.key));
+                if is_complete && misplaced.is_empty() && misplaced_above.is_empty() {
                     report_missing_selector(reader, &site);
                 }
                 continue;

@@ -67,7 +67,9 @@ impl Base {
     /// A failed render is a note if the walk only came across it, but not if the change has broken it.
     fn raise_broken_renders(&self, findings: &mut [Finding], project: &Project) {
         let is_lowered = |finding: &&mut Finding| {
-            finding.rule == Rule::RENDER_ERROR && finding.level() == Level::Note
+            finding.rule == Rule::RENDER_ERROR
+                && finding.level() == Level::Note
+                && !rules::is_only_of_generator(finding)
         };
         for finding in findings.iter_mut().filter(is_lowered) {
             let file = project.workspace.get(finding.span.file);

@@ -395,10 +395,13 @@ impl KustomizationReader<'_> {
             );
         };
         let mut needs_plugin = false;
+        // One with a `behavior` changes an object of a base, which would then be judged as it is not deployed.
+        let mut only_adds = is_generator && !region.text.contains("behavior");
         for document in yaml::indented_documents(region) {
             match document.parse(None) {
                 Ok(None) => {}
                 Ok(Some(config)) if is_built_in(&config) => {
+                    only_adds = false;
                     let config = in_usual_case(&config);
                     for named in PLUGIN_FILES.iter().flat_map(|field| config.each(field)) {
                         if named.raw().is_some_and(|text| !text.contains('\n')) {
@@ -410,16 +413,18 @@ impl KustomizationReader<'_> {
             }
         }
         let own = &mut self.kustomization;
-        if needs_plugin {
-            let failure = Failure::new(reference.span, "it needs a plugin", HELP);
-            own.obstacle.get_or_insert(failure);
-        }
-        if needs_plugin && is_generator {
+        if needs_plugin && only_adds {
             own.plugin_generators
                 .extend(reference.raw().map(str::to_owned));
-        } else {
-            own.has_transformers = true;
-            own.can_do_without &= !needs_plugin;
+            let help = "if it makes pods, pipe your own `kustomize build` to `taintlint -`; taintlint never runs plugins";
+            let failure = Failure::new(reference.span, "it needs a plugin", help);
+            own.obstacle
+                .get_or_insert(failure.label(Failure::GENERATOR_LEFT_OUT));
+            return;
+        }
+        own.has_transformers = true;
+        if needs_plugin {
+            self.refuse(reference.span, "it needs a plugin", HELP);
         }
     }
 
@@ -474,9 +479,10 @@ impl KustomizationReader<'_> {
 
     fn refuse(&mut self, span: Span, cause: impl Into<String>, help: &str) {
         self.kustomization.can_do_without = false;
-        self.kustomization
-            .obstacle
-            .get_or_insert(Failure::new(span, cause, help));
+        let obstacle = &mut self.kustomization.obstacle;
+        if obstacle.as_ref().is_none_or(Failure::is_only_of_generator) {
+            *obstacle = Some(Failure::new(span, cause, help));
+        }
     }
 }
 

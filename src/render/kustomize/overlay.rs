@@ -278,8 +278,11 @@ impl<'w> Kustomizations<'w> {
             overlay
                 .rewritten
                 .push((each.file.path.clone(), text.into()));
-        } else if overlay.obstacle.is_none() {
-            overlay.obstacle.clone_from(&each.obstacle);
+        } else if let Some(own) = &each.obstacle
+            && (overlay.obstacle.as_ref())
+                .is_none_or(|first| first.is_only_of_generator() && !own.is_only_of_generator())
+        {
+            overlay.obstacle = Some(own.clone());
         }
         if cuts.is_some_and(|cuts| cuts.leaves_out(each)) {
             return;

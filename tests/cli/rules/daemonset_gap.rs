@@ -164,7 +164,7 @@ fn a_list_in_the_values_may_replace_the_charts_blanket_toleration() {
     assert!(findings("{key: other, operator: Exists}")[0].starts_with("note daemonset-gap"));
 }
 
-const PLAN: &str = "apiVersion: upgrade.cattle.io/v1\nkind: Plan\nmetadata: {name: agents}\nspec:\n  version: v1.34.1\n";
+const PLAN: &str = "apiVersion: upgrade.cattle.io/v1\nkind: Plan\nmetadata: {name: agents}\nspec:\n  upgrade: {image: k3s}\n";
 
 #[test]
 fn an_upgrade_plan_is_meant_for_every_node_that_it_selects() {
@@ -187,6 +187,10 @@ fn an_upgrade_plan_with_no_selector_runs_nowhere_unless_it_is_a_patch() {
         findings_in("plan.yaml", PLAN),
         ["warning impossible-selector plan.yaml:4"]
     );
+    let version_only = PLAN.replace("upgrade: {image: k3s}", "version: v1.34.1");
+    for text in [version_only, format!("{PLAN}  ${{EXTRA}}: x\n")] {
+        assert_eq!(findings_in("plan.yaml", &text), NOTHING, "{text}");
+    }
     let repo = Repo::new(&[
         ("plan.yaml", PLAN),
         ("kustomization.yaml", "patches: [{path: plan.yaml}]\n"),

@@ -349,3 +349,46 @@ fn a_linked_base_resolves_from_its_target_in_a_warm_run_too() {
         ["unschedulable envs/base/pod.yaml:5"]
     );
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_new_generator_plugin_breaks_no_render_and_hides_no_later_break() {
+    let repo = tree_of_apps("resources: [pod.yaml]");
+    repo.commit();
+    let new_findings = || repo.findings(&["--since", "HEAD"]);
+    repo.write(
+        "prod/kustomization.yaml",
+        "namespace: shop\nresources: [web, other]\ngenerators: [other/plugin.yaml]",
+    );
+    assert_eq!(
+        new_findings(),
+        ["note render-error prod/kustomization.yaml:3"]
+    );
+    repo.commit();
+    repo.write("prod/other/kustomization.yaml", "resources: [typo.yaml]");
+    let broken = "warning render-error prod/other/kustomization.yaml:1".to_owned();
+    assert!(new_findings().contains(&broken), "{:?}", new_findings());
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_generator_plugin_that_replaces_an_object_is_not_left_out_alone() {
+    let repo = tree_of_apps("resources: [pod.yaml]\ngenerators: [plugin.yaml]");
+    repo.write(
+        "prod/other/plugin.yaml",
+        "apiVersion: example.com/v1\nkind: Exec\nbehavior: replace",
+    );
+    let found = repo.findings(&[]);
+    assert!(
+        found
+            .iter()
+            .any(|finding| finding.starts_with("unschedulable prod/web/")),
+        "{found:?}"
+    );
+    assert!(
+        !found
+            .iter()
+            .any(|finding| finding.starts_with("unschedulable prod/other/")),
+        "{found:?}"
+    );
+}
