@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::words;
 
 /// The table describes each.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Meaning {
     Clusters,
@@ -45,7 +46,7 @@ pub enum Cloud {
 struct PathTable {
     environments: Vec<Vec<String>>,
     clouds: BTreeMap<Cloud, Vec<String>>,
-    meanings: BTreeMap<Meaning, Vec<String>>,
+    meanings: HashMap<Meaning, Vec<String>>,
 }
 
 static TABLE: LazyLock<PathTable> = LazyLock::new(|| {

@@ -11,5 +11,7 @@ mod validate;
 pub use load::{CONFIG_NAMES, Config, ConfigError};
 pub use policies::{Demand, Policy, PolicyConfig, PoolSet};
 pub use selection::{RuleChoice, Selection};
-pub use settings::{ClusterConfig, FailOn, IgnoreConfig, RenderConfig, Settings};
+#[cfg(test)]
+pub use settings::Settings;
+pub use settings::{ClusterConfig, FailOn, IgnoreConfig, RenderConfig};
 pub use validate::Fault;

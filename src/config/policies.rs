@@ -1,9 +1,7 @@
 //! `policies`: where a team says that workloads belong.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -16,7 +14,8 @@ use crate::kube::{Requirement, names};
 use crate::syntax::{Entry, Value};
 
 /// Where some workloads must run, or must not. It is for those that match all of its other fields.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct PolicyConfig {
     pub kind: Texts,
@@ -26,7 +25,7 @@ pub struct PolicyConfig {
     pub name: Texts,
     pub path: Texts,
     /// The labels of the pods, as a map or as a selector of kubectl's.
-    #[schemars(with = "Option<LabelChoice>")]
+    #[cfg_attr(test, schemars(with = "Option<LabelChoice>"))]
     labels: Option<IgnoredAny>,
     /// The names of the clusters in which it holds.
     pub cluster: Texts,
@@ -40,7 +39,8 @@ pub struct PolicyConfig {
     pub reason: Option<String>,
 }
 
-#[derive(JsonSchema)]
+#[cfg(test)]
+#[derive(schemars::JsonSchema)]
 #[serde(untagged)]
 #[expect(
     dead_code,
@@ -48,11 +48,12 @@ pub struct PolicyConfig {
 )]
 enum LabelChoice {
     Selector(String),
-    Map(BTreeMap<String, serde_json::Value>),
+    Map(std::collections::BTreeMap<String, serde_json::Value>),
 }
 
 /// A list of the names of pools, or a label selector as kubectl spells it.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(
     untagged,
     expecting = "expected a list of the names of pools, or a label selector"

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::policies::PolicyConfig;
@@ -11,7 +10,8 @@ use crate::base::Level;
 use crate::facts::CustomRow;
 use crate::kube::charts::ChartMap;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, clap::ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum FailOn {
     Error,
@@ -32,7 +32,8 @@ impl FailOn {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum RuleLevel {
     Error,
@@ -42,11 +43,12 @@ pub enum RuleLevel {
 }
 
 /// taintlint's configuration. Paths are relative to this file.
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Settings {
     /// The version of this format.
-    #[schemars(range(min = 1, max = 1))]
+    #[cfg_attr(test, schemars(range(min = 1, max = 1)))]
     version: Option<u32>,
     /// The files or folders that describe the cluster's pools.
     pub inventory: Texts,
@@ -80,7 +82,8 @@ pub struct Settings {
     pub workloads: Vec<CustomRow>,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct IgnoreConfig {
     pub rule: Texts,
@@ -94,7 +97,8 @@ pub struct IgnoreConfig {
     reason: Option<String>,
 }
 
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct RenderConfig {
     /// What clusters and findings call this render.
@@ -116,7 +120,8 @@ pub struct RenderConfig {
     pub api_versions: Texts,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct ClusterConfig {
     pub name: String,

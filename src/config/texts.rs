@@ -1,14 +1,15 @@
 //! A setting that takes one text, or a list of them.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// One text, or a list of them.
-#[derive(Clone, Default, JsonSchema)]
-#[schemars(with = "OneOrMany")]
+#[derive(Clone, Default)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(with = "OneOrMany"))]
 pub struct Texts(pub Vec<String>);
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a text or a list of texts")]
 enum OneOrMany {
     One(String),

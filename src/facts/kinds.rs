@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::base::words;
@@ -86,7 +85,8 @@ pub struct Borrows {
 }
 
 /// When the pod is not judged, because something else replaces it. Any one of these is enough.
-#[derive(Clone, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Replaced {
     /// One of these fields is set and not false. A last step such as `*File` is any key that ends so.
@@ -122,7 +122,8 @@ pub fn is_on(object: &Value, path: &str) -> bool {
 }
 
 /// A kind of your own that holds pods.
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct CustomRow {
     /// The part of `apiVersion` before the `/`.

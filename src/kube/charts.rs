@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
@@ -16,7 +15,8 @@ pub const AND: &str = " + ";
 const OR: &str = " | ";
 
 /// A chart's pods and the values that place them, as `taintlint matrix CHART --format yaml` prints them.
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct ChartMap {
     pub name: String,
@@ -46,7 +46,8 @@ pub struct ChartMap {
     pub pods: Vec<ChartPod>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct ChartPod {
     pub kind: String,
@@ -81,7 +82,8 @@ pub struct ChartPod {
     pub services: Vec<BTreeMap<String, String>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum PodTrait {
     /// One pod for each node.

@@ -1,6 +1,5 @@
 //! The pools of one cluster, and what is known about the cluster itself.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tiny_sort::stable::sort;
 
@@ -12,7 +11,8 @@ use super::{agents, keys};
 use crate::base::{Span, Str, words};
 
 /// Tolerations and selectors that the API server adds to a pod. What is left out follows the platform.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Admission {
     /// A request for a GPU or another extended resource tolerates the taint of that name. On for EKS, GKE and AKS.

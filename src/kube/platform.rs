@@ -1,10 +1,10 @@
 //! Who runs a cluster, and who makes its nodes.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The managed service that runs the control plane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Platform {
     Eks,
@@ -13,7 +13,8 @@ pub enum Platform {
 }
 
 /// What creates and replaces the pool's nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Provisioner {
     Eks,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::keys;
@@ -18,7 +19,7 @@ pub enum PlacementField {
 }
 
 /// What a key near a placement says about it. The table describes each.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum KeyRole {
     Schema,
@@ -39,7 +40,7 @@ pub enum KeyRole {
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 struct SpellingTable {
     spellings: BTreeMap<PlacementField, Vec<String>>,
-    roles: BTreeMap<KeyRole, Vec<String>>,
+    roles: HashMap<KeyRole, Vec<String>>,
     requests: BTreeMap<String, String>,
     tolerated_by_default: Vec<String>,
 }

@@ -156,26 +156,28 @@ impl Live {
     }
 
     pub fn facts_of(&self, id: SourceId, share: Share) -> impl Iterator<Item = &Fact> {
-        let entry = &self.graph[id];
-        entry.facts.iter().filter(move |fact| {
-            let is_in_share = match share {
-                Share::All => true,
-                Share::OnlyPools => fact.is_about_pools(),
-                Share::AllButPools => !fact.is_about_pools(),
-                Share::AllButWorkloads => {
-                    fact.get::<Workload>().is_none()
-                        && !matches!(fact.get::<FileRemark>(), Some(FileRemark::PlacingValues(_)))
-                }
-                Share::Nothing => false,
-            };
-            is_in_share
-                && !fact
-                    .get::<Workload>()
-                    .is_some_and(|workload| self.is_replaced(id, workload))
-                && !fact
-                    .get::<Gap>()
-                    .is_some_and(|gap| self.is_closed(gap, entry))
-        })
+        let facts = self.graph[id].facts.iter();
+        facts.filter(move |fact| self.counts(fact, id, share))
+    }
+
+    fn counts(&self, fact: &Fact, id: SourceId, share: Share) -> bool {
+        let is_in_share = match share {
+            Share::All => true,
+            Share::OnlyPools => fact.is_about_pools(),
+            Share::AllButPools => !fact.is_about_pools(),
+            Share::AllButWorkloads => {
+                fact.get::<Workload>().is_none()
+                    && !matches!(fact.get::<FileRemark>(), Some(FileRemark::PlacingValues(_)))
+            }
+            Share::Nothing => false,
+        };
+        is_in_share
+            && !fact
+                .get::<Workload>()
+                .is_some_and(|workload| self.is_replaced(id, workload))
+            && !fact
+                .get::<Gap>()
+                .is_some_and(|gap| self.is_closed(gap, &self.graph[id]))
     }
 
     /// By a later source, or by the release that takes a ConfigMap's data as its values.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::admission::Pod;
 use super::daemon_shares::DaemonShares;
-use crate::base::{SortedMap, words};
+use crate::base::{SortedMap, sorted_unique, words};
 use crate::kube::{
     Effect, NODE_NAME, Operator, OtherLabels, Pool, Provisioner, Taint, agents, keys,
 };
@@ -150,7 +150,7 @@ impl<'a> Questions<'a> {
             is_windows: pool.label(keys::OS) == Some("windows"),
             has_gpu: agents::has_gpu(pool),
             labels,
-            taints: pool.taints.iter().map(Taint::identity).collect(),
+            taints: sorted_unique(pool.taints.iter().map(Taint::identity)),
             largest_requests,
         }
     }
@@ -165,7 +165,7 @@ struct Answers<'a> {
     has_gpu: bool,
     /// The labels that are asked about, with their values where those matter.
     labels: Vec<(&'a str, Option<&'a str>)>,
-    taints: BTreeSet<(&'a str, Option<&'a str>, Effect)>,
+    taints: Vec<(&'a str, Option<&'a str>, Effect)>,
     /// For each resource whose amount is known, the largest request that fits.
     largest_requests: Vec<Option<Option<i64>>>,
 }

@@ -146,9 +146,9 @@ fn the_list_of_rules_is_current() {
 }
 
 #[test]
-fn the_schemas_are_current() {
-    for name in ["config", "inventory"] {
-        let schema = Repo::new(&[]).run(&["schema", name]).stdout;
-        assert_generated(&format!("schemas/{name}.json"), &schema);
+fn each_schema_is_printed_under_its_name() {
+    for (name, key) in [("config", "clusters"), ("inventory", "pools")] {
+        let schema = Repo::new(&[]).run(&["schema", name]).json();
+        assert!(schema["properties"][key].is_object(), "{name}");
     }
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use serde::Deserialize;
 
 use crate::base::words;
 use crate::syntax::Value;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum PoolField {
     Name,
@@ -25,7 +26,7 @@ pub enum PoolField {
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct PoolTable {
     #[serde(borrow)]
-    fields: BTreeMap<PoolField, Vec<&'static str>>,
+    fields: HashMap<PoolField, Vec<&'static str>>,
     pub label_words: Vec<&'static str>,
     pub sources: Vec<SourceRow>,
 }
@@ -54,7 +55,7 @@ pub struct SourceRow {
 #[serde(deny_unknown_fields)]
 pub struct ControlPlaneRow {
     pub pools: &'static str,
-    pub taint: BTreeMap<&'static str, String>,
+    pub taint: BTreeMap<String, String>,
     /// The switch that leaves the taint out.
     pub unless: &'static str,
 }

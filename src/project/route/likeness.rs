@@ -8,6 +8,7 @@ use super::names::{
     words_of,
 };
 use crate::base::path_names::Cloud;
+use crate::base::sorted_unique;
 
 /// What a cluster is known by, where no config lists its paths.
 #[derive(Default)]
@@ -71,7 +72,7 @@ impl ClusterNames {
     fn likeness(&self, path: &PathWords<'_>) -> usize {
         let is_in_path = |hint: &&NameHint| path.parts.iter().any(|part| hint.is_repeated_in(part));
         let matched = self.hints.iter().filter(is_in_path);
-        let matched: BTreeSet<&String> = matched.flat_map(|hint| &hint.telling).collect();
+        let matched = sorted_unique(matched.flat_map(|hint| &hint.telling));
         let is_same_cloud = self.cloud.is_some() && path.cloud_of_name == self.cloud;
         if matched.is_empty() && !is_same_cloud && path.lone_environments.is_empty() {
             return 0;

@@ -1,6 +1,6 @@
 //! Maps a chart: renders it with a marker in each value that may hold placement, and sees which pod gets which.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::json;
@@ -12,7 +12,7 @@ use super::sites::{self, Settings, Site};
 use super::template_scan::{Definitions, Mentions};
 use super::values::{leaves, marker};
 use super::{markers, templates};
-use crate::base::Origin;
+use crate::base::{CollectMap, Origin};
 use crate::facts::{ReadOptions, TargetNamespace, read_rendered};
 use crate::files::Workspace;
 use crate::kube::charts::{AND, ChartMap, ChartPod, PodTrait, TOP};
@@ -374,7 +374,11 @@ impl<'a> Mapper<'a> {
             services: pod
                 .services
                 .iter()
-                .map(|agent| BTreeMap::from([(agent.job().to_owned(), agent.name().to_owned())]))
+                .map(|agent| {
+                    [(agent.job().to_owned(), agent.name().to_owned())]
+                        .into_iter()
+                        .collect_map()
+                })
                 .collect(),
             ..ChartPod::default()
         }

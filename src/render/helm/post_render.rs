@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::base::Span;
+use crate::base::{CollectMap, Span};
 use crate::render::kustomize::{self, KustomizeEdits};
 use crate::render::process::ProcessError;
 use crate::render::stage::Stage;
@@ -76,7 +76,9 @@ fn patch(
     }
     let additions = KustomizeEdits {
         patches: all.patches[number].clone(),
-        fields: [("buildMetadata", json!(["originAnnotations"]))].into(),
+        fields: [("buildMetadata".to_owned(), json!(["originAnnotations"]))]
+            .into_iter()
+            .collect_map(),
         ..KustomizeEdits::default()
     };
     let kustomization = additions.kustomization(&files, |file| file.display().to_string());

@@ -15,7 +15,7 @@ pub struct KustomizeEdits {
     /// Each with a `patch` and perhaps a `target`.
     pub patches: Vec<Value>,
     /// Fields of a kustomization that name no file, such as `namespace`.
-    pub fields: BTreeMap<&'static str, Json>,
+    pub fields: BTreeMap<String, Json>,
     pub variables: Variables,
 }
 
@@ -65,7 +65,8 @@ impl KustomizeEdits {
             ),
             ("patches", self.patches.iter().map(as_json).collect()),
         ];
-        for (field, value) in lists.into_iter().chain(self.fields.clone()) {
+        let fields = (self.fields.iter()).map(|(field, value)| (field.as_str(), value.clone()));
+        for (field, value) in lists.into_iter().chain(fields) {
             match (&mut kustomization[field], value) {
                 (Json::Array(own), Json::Array(more)) => own.extend(more),
                 (own, value) => *own = value,

@@ -1,8 +1,9 @@
 //! Which kustomizations are built, each with all that it reaches.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+
+use foldhash::HashSet;
 
 use super::additions::KustomizeEdits;
 use super::kustomization::{self, Kustomization, Layer, Part};
@@ -91,7 +92,7 @@ impl Overlay {
                 additions: additions.clone(),
                 ..Self::new(file.clone(), folder)
             };
-            let mut seen = BTreeSet::new();
+            let mut seen = HashSet::default();
             for path in &parts {
                 match all.by_folder.get(path) {
                     Some(kustomization) => {
@@ -172,7 +173,7 @@ impl<'w> Kustomizations<'w> {
     }
 
     pub fn overlays(&self) -> Vec<Overlay> {
-        let used: BTreeSet<&Path> = self
+        let used: HashSet<&Path> = self
             .by_folder
             .values()
             .flat_map(Kustomization::folders)
@@ -181,7 +182,7 @@ impl<'w> Kustomizations<'w> {
             .by_folder
             .values()
             .filter(|kustomization| kustomization.is_component);
-        let mut reached: BTreeSet<&Path> = components.flat_map(Kustomization::folders).collect();
+        let mut reached: HashSet<&Path> = components.flat_map(Kustomization::folders).collect();
         let buildable = || {
             self.by_folder
                 .iter()
@@ -221,11 +222,11 @@ impl<'w> Kustomizations<'w> {
         fragments
     }
 
-    fn overlay<'a>(&'a self, top: &'a Kustomization, reached: &mut BTreeSet<&'a Path>) -> Overlay {
+    fn overlay<'a>(&'a self, top: &'a Kustomization, reached: &mut HashSet<&'a Path>) -> Overlay {
         let folder = top.file.folder();
         self.with_remainder(&[folder.to_owned()], |cuts| {
             let mut overlay = Overlay::new(top.file.clone(), folder);
-            let mut seen = BTreeSet::new();
+            let mut seen = HashSet::default();
             self.gather(top, 0, cuts, &mut overlay, &mut seen);
             reached.extend(seen);
             overlay
@@ -258,7 +259,7 @@ impl<'w> Kustomizations<'w> {
         outer_first_chart: usize,
         cuts: Option<&Cuts<'_>>,
         overlay: &mut Overlay,
-        seen: &mut BTreeSet<&'a Path>,
+        seen: &mut HashSet<&'a Path>,
     ) {
         if !seen.insert(each.file.folder()) {
             // A base that is used twice gives its charts twice, each with the patches above it.

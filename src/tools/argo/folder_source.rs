@@ -86,7 +86,7 @@ fn kustomize_options(
             .get("kustomize")
             .and_then(|options| options.text_at(field))
         {
-            additions.fields.insert(field, json!(text));
+            additions.fields.insert(field.to_owned(), json!(text));
         }
     }
     let mut replicas = Vec::new();
@@ -95,7 +95,9 @@ fn kustomize_options(
             .push(json!({"name": each.text_at("name")?, "count": each.get("count")?.as_count()?}));
     }
     if !replicas.is_empty() {
-        additions.fields.insert("replicas", replicas.into());
+        additions
+            .fields
+            .insert("replicas".to_owned(), replicas.into());
     }
     if let Some(labels) = source
         .at("kustomize.commonLabels")
@@ -104,7 +106,7 @@ fn kustomize_options(
         let is_in_selectors = !source.field_is_true("kustomize.labelWithoutSelector");
         let is_in_templates = source.field_is_true("kustomize.labelIncludeTemplates");
         additions.fields.insert(
-            "labels",
+            "labels".to_owned(),
             json!([{"pairs": labels.to_json(), "includeSelectors": is_in_selectors, "includeTemplates": is_in_templates}]),
         );
     }

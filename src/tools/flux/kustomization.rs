@@ -81,7 +81,7 @@ fn follow(context: &mut DeployContext<'_>, object: &Value) {
         ("nameSuffix", "nameSuffix"),
     ] {
         if let Some(text) = spec.text_at(own) {
-            additions.fields.insert(field, json!(text));
+            additions.fields.insert(field.to_owned(), json!(text));
         }
     }
     let mut resources = folder::resources_of(context, &path);

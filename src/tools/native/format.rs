@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{CollectMap, Str};
@@ -16,12 +15,13 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 /// The node pools of one cluster.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct NativeInventory {
     /// The version of this format.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[schemars(range(min = 1, max = 1))]
+    #[cfg_attr(test, schemars(range(min = 1, max = 1)))]
     version: Option<u32>,
     /// The cluster has more pools than these.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -45,7 +45,8 @@ pub struct NativeInventory {
     residents: Vec<NativeResident>,
 }
 
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct NativeResident {
     pub kind: String,
@@ -81,26 +82,27 @@ pub struct NativeResident {
     pub added: serde_json::Map<String, serde_json::Value>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct NativePool {
     name: String,
     #[serde(default, skip_serializing_if = "is_default")]
-    #[schemars(with = "BTreeMap<String, Scalar>")]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, Scalar>"))]
     labels: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "is_default")]
-    #[schemars(with = "Vec<TaintForm>")]
+    #[cfg_attr(test, schemars(with = "Vec<TaintForm>"))]
     taints: Vec<String>,
     /// The most nodes that the pool can have.
     #[serde(default, skip_serializing_if = "is_default")]
     count: Option<u32>,
     /// What one node offers, such as `cpu: 4`.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[schemars(with = "BTreeMap<String, Scalar>")]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, Scalar>"))]
     allocatable: BTreeMap<String, String>,
     /// What a whole machine has. A request must be smaller, since the system keeps some.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[schemars(with = "BTreeMap<String, Scalar>")]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, Scalar>"))]
     capacity: BTreeMap<String, String>,
     /// The pool is reserved for these namespaces.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -120,7 +122,8 @@ pub struct NativePool {
     provisioner: Option<Provisioner>,
 }
 
-#[derive(PartialEq, Serialize, JsonSchema)]
+#[derive(PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct NativeRequirement {
     key: String,
     operator: String,
@@ -128,7 +131,8 @@ struct NativeRequirement {
     values: Vec<String>,
 }
 
-#[derive(JsonSchema)]
+#[cfg(test)]
+#[derive(schemars::JsonSchema)]
 #[serde(untagged)]
 #[expect(dead_code, reason = "describes the format to the schema")]
 enum Scalar {
@@ -137,15 +141,22 @@ enum Scalar {
     Boolean(bool),
 }
 
-#[derive(JsonSchema)]
+#[cfg(test)]
+#[derive(schemars::JsonSchema)]
 #[serde(untagged, deny_unknown_fields)]
 #[expect(dead_code, reason = "describes the format to the schema")]
 enum TaintForm {
-    Text(#[schemars(pattern(r"^[^:]+:(NoSchedule|PreferNoSchedule|NoExecute)$"))] String),
+    Text(
+        #[cfg_attr(
+            test,
+            schemars(pattern(r"^[^:]+:(NoSchedule|PreferNoSchedule|NoExecute)$"))
+        )]
+        String,
+    ),
     Fields {
         key: String,
         value: Option<Scalar>,
-        #[schemars(extend("enum" = ["NoSchedule", "PreferNoSchedule", "NoExecute"]))]
+        #[cfg_attr(test, schemars(extend("enum" = ["NoSchedule", "PreferNoSchedule", "NoExecute"])))]
         effect: String,
     },
 }
