@@ -8,9 +8,18 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// The first three of `total` names, so that thousands of nodes still fit on a line.
 pub fn some_of<T: Display>(names: impl IntoIterator<Item = T>, total: usize) -> String {
+    first_of(names, total, 3)
+}
+
+/// As `some_of`, with up to `most` names.
+pub fn first_of<T: Display>(
+    names: impl IntoIterator<Item = T>,
+    total: usize,
+    most: usize,
+) -> String {
     let shown: Vec<String> = names
         .into_iter()
-        .take(3)
+        .take(most)
         .map(|name| name.to_string())
         .collect();
     match total.saturating_sub(shown.len()) {

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use foldhash::HashMap;
 use tiny_sort::stable::sort;
 
-use crate::base::Finding;
+use crate::base::{Finding, words};
 use crate::lint::Outcome;
 
 const MAX_NAMED: usize = 8;
@@ -48,14 +48,6 @@ fn each_once(findings: &[Finding]) -> Vec<Finding> {
     groups.iter().map(|group| joined(group)).collect()
 }
 
-fn named(clusters: &[&str]) -> String {
-    let shown = clusters[..clusters.len().min(MAX_NAMED)].join(", ");
-    match clusters.len().saturating_sub(MAX_NAMED) {
-        0 => shown,
-        rest => format!("{shown} and {rest} more"),
-    }
-}
-
 fn joined(group: &[&Finding]) -> Finding {
     let mut first = group[0].clone();
     if group.len() == 1 {
@@ -78,13 +70,14 @@ fn joined(group: &[&Finding]) -> Finding {
     } else {
         "clusters"
     };
-    first.message +=
-        &if group.iter().any(|other| other.message != first.message) && clusters.len() > 1 {
-            let others = &clusters[1..];
-            format!(" (cluster {own}, and likewise {})", named(others))
-        } else {
-            format!(" ({noun} {})", named(&clusters))
-        };
+    let named = |clusters: &[&str]| words::first_of(clusters, clusters.len(), MAX_NAMED);
+    let has_other_wording = group.iter().any(|other| other.message != first.message);
+    let which = if has_other_wording && clusters.len() > 1 {
+        format!(" (cluster {own}, and likewise {})", named(&clusters[1..]))
+    } else {
+        format!(" ({noun} {})", named(&clusters))
+    };
+    first.message += &which;
     first.renders = group
         .iter()
         .flat_map(|finding| finding.renders.clone())

@@ -258,3 +258,16 @@ clusters:
         run.assert_prints("Checked 1 of 1 workload and 1 of 1 Helm release ");
     }
 }
+
+#[test]
+fn a_joined_finding_says_whose_pools_it_counts() {
+    let config = "version: 1\nclusters: [{name: east, inventory: east.yaml}, {name: west, inventory: west.yaml}]\n";
+    let repo = Repo::new(&[
+        (".taintlint.yaml", config),
+        ("east.yaml", "pools: [{name: a}, {name: b}]\n"),
+        ("west.yaml", "pools: [{name: a}, {name: b}, {name: c}]\n"),
+        ("web.yaml", &pod("web", SELECTOR)),
+    ]);
+    repo.run(&["--format", "markdown"])
+        .assert_prints("none of the 2 pools (cluster east, and likewise west)");
+}

@@ -2,6 +2,7 @@
 
 mod inheritance;
 pub mod insertion_point;
+mod missing_selector;
 pub mod pods;
 mod rollout;
 pub mod sites;

@@ -2,10 +2,10 @@
 
 use super::inheritance::effective_spec;
 use super::insertion_point::insertion_point;
+use super::missing_selector::report_missing_selector;
 use super::rollout::{daemon_surge_only, surge_only};
 use super::sites::{Site, pod_sites, unwritten_sites};
-use crate::base::rule::Confidence;
-use crate::base::{Finding, Rule, Span, Str};
+use crate::base::{Span, Str};
 use crate::facts::api_version::check_api_version;
 use crate::facts::kinds::{KindRow, PodLayout, is_on, pod_paths};
 use crate::facts::misplaced::{
@@ -22,7 +22,7 @@ use crate::kube::{
     Basis, Completeness, Field, Known, NodeAgent, Placement, PlacementRef, PodSpans, ValuePaths,
     Workload, Written,
 };
-use crate::syntax::{Map, Value, placeholder};
+use crate::syntax::{Map, Value};
 
 pub fn read_workload(reader: &mut Reader<'_>, object: &Value, rows: &[&KindRow]) {
     let start = reader.checkpoint();
@@ -51,18 +51,8 @@ pub fn read_workload(reader: &mut Reader<'_>, object: &Value, rows: &[&KindRow])
             let spec = effective_spec(reader, object, row, &site);
             let mut placement = read_placement(reader, &spec);
             if row.layout == PodLayout::LabelSelector && site.spec.get("nodeSelector").is_none() {
-                // A patch leaves out the container, and a key that is yet to be replaced may be the selector.
-                let is_complete = row
-                    .containers
-                    .iter()
-                    .all(|name| site.spec.get(name).is_some())
-                    && site
-                        .spec
-                        .entries()
-                        .iter()
-                        .all(|entry| !placeholder::holds(&entry.key));
-                if is_complete && misplaced.is_empty() && misplaced_above.is_empty() {
-                    report_missing_selector(reader, &site);
+                if misplaced.is_empty() && misplaced_above.is_empty() {
+                    report_missing_selector(reader, row, &site);
                 }
                 continue;
             }
@@ -118,28 +108,6 @@ pub fn read_workload(reader: &mut Reader<'_>, object: &Value, rows: &[&KindRow])
         has_placement |= reader.has_reported_since(start);
         check_api_version(reader, object, served, has_placement);
     }
-}
-
-/// Follows `LabelSelectorAsSelector` in k8s.io/apimachinery, for which a nil selector matches nothing.
-fn report_missing_selector(reader: &mut Reader<'_>, site: &Site<'_>) {
-    let Some(subject) = reader
-        .context
-        .subject
-        .as_ref()
-        .filter(|_| reader.is_applied())
-    else {
-        return;
-    };
-    let finding = Finding::new(
-        Rule::IMPOSSIBLE_SELECTOR,
-        site.key_span,
-        format!("{subject} runs on no node"),
-    )
-    .label("has no `nodeSelector`, and for this kind that selects nothing")
-    .help("add `nodeSelector: {}` to select every node, or one with `matchLabels` to select some")
-    // A patch that is not among the inputs may add one.
-    .no_surer_than(Confidence::Likely);
-    reader.report(finding);
 }
 
 /// For a pod whose map the object does not have yet.
